@@ -1,0 +1,1 @@
+"""Checked numbers about LLM agents. The Python interface is `agentlab.api`."""

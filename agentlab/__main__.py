@@ -1,0 +1,3 @@
+from agentlab.cli.app import app
+
+app(prog_name="agentlab")

@@ -1,0 +1,1 @@
+"""A checked sales report from an export."""

@@ -1,0 +1,86 @@
+"""The `agentlab` command, and the one place where an error becomes an exit code."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from agentlab.errors import AgentlabError, ExitCode
+
+COMMANDS = (
+    *("dossier", "bench", "compare", "review", "cost"),
+    *("analyse", "verify"),
+    *("show", "resume", "simulator", "init", "doctor"),
+)
+
+
+class Commands(TyperGroup):
+    """Imports `agentlab.cli.NAME` only when the command `NAME` is wanted."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in COMMANDS:
+            return None
+        single = typer.Typer(add_completion=False, rich_markup_mode="markdown")
+        single.command(cmd_name)(getattr(import_module(f"agentlab.cli.{cmd_name}"), cmd_name))
+        return typer.main.get_command(single)
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except AgentlabError as error:
+            raise _fail(str(error), error.hint, error.exit_code) from error
+        except typer.TyperException as error:
+            help_command = " ".join(filter(None, ["agentlab", ctx.invoked_subcommand, "--help"]))
+            hint = f"See `{help_command}`."
+            raise _fail(error.format_message(), hint, ExitCode.BAD_INPUT) from error
+        except BrokenPipeError as error:
+            # The reader of a pipe, such as `head`, has what it wanted.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise typer.Exit(ExitCode.DONE) from error
+        except OSError as error:
+            cause = f"{error.filename}: {error.strerror}." if error.filename else f"{error}."
+            hint = "Check the path, its permissions and the free space."
+            raise _fail(cause, hint, ExitCode.BAD_INPUT) from error
+        except KeyboardInterrupt as error:
+            hint = "If a run had started, `agentlab resume` on its folder finishes it."
+            raise _fail("Interrupted.", hint, ExitCode.INTERRUPTED) from error
+
+
+def _fail(cause: str, remedy: str, code: ExitCode) -> typer.Exit:
+    from agentlab.render.console import print_error
+
+    print_error(cause, remedy, label="Error" if code == ExitCode.BAD_INPUT else "Stopped")
+    return typer.Exit(code)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"agentlab {version('agentlab-cli')}")
+        raise typer.Exit
+
+
+app = typer.Typer(
+    name="agentlab",
+    cls=Commands,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+@app.callback()
+def main(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Checked numbers about LLM agents: benches, costs and verified sales reports."""

@@ -1,0 +1,1 @@
+"""Dollars, derived from recorded tokens and dated prices."""

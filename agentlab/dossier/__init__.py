@@ -1,0 +1,1 @@
+"""A sourced dossier from a request and a corpus."""

@@ -1,0 +1,1 @@
+"""Numbers, units and dates as French and English prose writes them."""

@@ -1,0 +1,1 @@
+"""Rich views, HTML pages and charts."""

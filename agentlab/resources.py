@@ -1,0 +1,37 @@
+"""The prompts and samples that ship with the package."""
+
+from pathlib import Path
+
+from agentlab.errors import UserError
+
+SETTINGS_FILE = "agentlab.toml"
+
+
+def bundled(name: str) -> Path:
+    """The `prompts` or `samples` folder: inside a wheel, or at the root of a checkout."""
+    package = Path(__file__).parent
+    in_wheel = package / "_data" / name
+    return in_wheel if in_wheel.is_dir() else package.parent / name
+
+
+def prompt(name: str) -> str:
+    """A prompt's text. A copy beside the settings file, as `init` writes it, wins."""
+    edited = Path("prompts", f"{name}.md")
+    if Path(SETTINGS_FILE).is_file() and edited.is_file():
+        return read_text(edited).strip()
+    return read_text(bundled("prompts") / edited.name).strip()
+
+
+def read_text(path: Path) -> str:
+    """The text of a file that a person saved, with its line endings made uniform."""
+    from charset_normalizer import from_bytes
+
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise UserError(f"{path}: {error.strerror}.", hint="Check the path.") from error
+    # Unrestricted, the library takes cp1252 files for cp1250.
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    if match is None:
+        raise UserError(f"{path} is not a text file.", hint="Save it as UTF-8 text.")
+    return str(match).replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,1 @@
+"""The journal of a run, and what can be read from it."""

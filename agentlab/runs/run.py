@@ -1,0 +1,171 @@
+"""A run, as its journal tells it: finished, stopped, or still going."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from agentlab.errors import UserError
+from agentlab.runs.events import (
+    FORMAT,
+    Approval,
+    Call,
+    Ended,
+    Event,
+    Execution,
+    Phase,
+    Reply,
+    Resumed,
+    Sent,
+    Started,
+    Status,
+    TaskEnded,
+    TaskStarted,
+    ToolUse,
+)
+
+JOURNAL = "journal.jsonl"
+
+
+@dataclass
+class Span:
+    """One task's stay in a lane. `end_s` is None while it runs, or if it was cut off."""
+
+    task: str
+    phase: Phase
+    title: str
+    needs: list[str]
+    start_s: float
+    end_s: float | None = None
+    error: str | None = None
+
+
+@dataclass
+class Run:
+    folder: Path
+    started: Started
+    spans: dict[str, Span] = field(default_factory=dict)
+    calls: list[Call] = field(default_factory=list)
+    unanswered: dict[int, Sent] = field(default_factory=dict)
+    """Requests whose reply never came, and that may have been billed."""
+    replies: dict[tuple[str, int, str], Reply] = field(default_factory=dict)
+    tool_uses: list[ToolUse] = field(default_factory=list)
+    executions: list[Execution] = field(default_factory=list)
+    resumes: list[Resumed] = field(default_factory=list)
+    approval: Approval | None = None
+    ended: Ended | None = None
+    last_call_id: int = 0
+    last_s: float = 0
+
+    @classmethod
+    def open(cls, path: Path, *, with_replies: bool = False) -> "Run":
+        """Read a run folder, or its journal. Only `resume` needs the bulky replies."""
+        journal = path if path.is_file() else path / JOURNAL
+        if not journal.is_file():
+            raise UserError(
+                f"{path} is not a run: it has no {JOURNAL}.",
+                hint="Name a folder that `dossier` or `analyse` wrote, or one trial of a bench.",
+            )
+        events = _read(journal, with_replies=with_replies)
+        started = next(events, None)
+        if not isinstance(started, Started):
+            raise UserError(
+                f"{journal} does not start as an agentlab journal does.",
+                hint="Nothing was recorded in it; run the command again.",
+            )
+        run = cls(journal.parent, started)
+        for event in events:
+            run.add(event)
+        return run
+
+    def add(self, event: Event) -> None:
+        self.last_s = max(self.last_s, event.at_s)
+        # `type(...) is` is several times quicker than isinstance on pydantic models.
+        if type(event) is Sent:
+            self.unanswered[event.call_id] = event
+            self.last_call_id = max(self.last_call_id, event.call_id)
+        elif type(event) is Call:
+            self.calls.append(event)
+            if not event.maybe_billed:
+                self.unanswered.pop(event.call_id, None)
+        elif type(event) is Reply:
+            self.replies[event.task, event.turn, event.request_hash] = event
+        elif type(event) is TaskStarted:
+            earlier = self.spans.get(event.task)
+            start_s = earlier.start_s if earlier else event.at_s
+            self.spans[event.task] = Span(
+                event.task, event.phase, event.title, event.needs, start_s
+            )
+        elif type(event) is TaskEnded:
+            span = self.spans[event.task]
+            span.end_s, span.error = event.at_s, event.error
+        elif type(event) is ToolUse:
+            self.tool_uses.append(event)
+        elif type(event) is Execution:
+            self.executions.append(event)
+        elif type(event) is Approval:
+            self.approval = event
+        elif type(event) is Resumed:
+            self.resumes.append(event)
+            self.ended = None
+        elif type(event) is Ended:
+            self.ended = event
+
+    @property
+    def status(self) -> Status:
+        return self.ended.status if self.ended else "stopped"
+
+    @property
+    def simulated(self) -> bool:
+        return self.started.simulated or any(call.simulated for call in self.calls)
+
+    @property
+    def duration_s(self) -> float:
+        """Up to the result. Scoring it is not part of making it."""
+        judging = [span.start_s for span in self.spans.values() if span.phase == "judge"]
+        return min(judging, default=self.last_s)
+
+    def phase_s(self, phase: Phase) -> float | None:
+        """From the phase's first start to its last end; None if it never started."""
+        spans = [span for span in self.spans.values() if span.phase == phase]
+        if not spans:
+            return None
+        ends = [self.last_s if span.end_s is None else span.end_s for span in spans]
+        return max(ends) - min(span.start_s for span in spans)
+
+
+class _Versioned(BaseModel):
+    format: int
+
+
+@cache
+def _events() -> TypeAdapter[Event]:
+    return TypeAdapter(Event)
+
+
+def _read(journal: Path, *, with_replies: bool) -> Iterator[Event]:
+    # What follows the last newline is a line that a kill or a full disk tore.
+    *lines, _torn = journal.read_bytes().split(b"\n")
+    parse = _events().validator.validate_json
+    for number, line in enumerate(lines, start=1):
+        if not line.strip() or (not with_replies and line.startswith(b'{"nom":"reponse"')):
+            continue
+        try:
+            if number == 1:
+                refuse_newer(journal, _Versioned.model_validate_json(line).format)
+            yield parse(line)
+        except ValidationError as error:
+            raise UserError(
+                f"{journal}, line {number}, is not a journal line.",
+                hint="Restore the file from a copy, or run the command again.",
+            ) from error
+
+
+def refuse_newer(path: Path, version: int, *, known: int = FORMAT) -> None:
+    if version > known:
+        raise UserError(
+            f"{path} is in format {version}; this agentlab reads up to format {known}.",
+            hint="Upgrade agentlab to open it.",
+        )

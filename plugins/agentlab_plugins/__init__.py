@@ -1,0 +1,7 @@
+"""The bundled plugins. They use the public hooks, exactly as another package would."""
+
+from agentlab_plugins.executors import agentlab_executors
+from agentlab_plugins.orchestrators import agentlab_orchestrators
+from agentlab_plugins.providers import agentlab_providers
+
+__all__ = ["agentlab_executors", "agentlab_orchestrators", "agentlab_providers"]
