@@ -93,3 +93,19 @@ class Sales:
                 group = tuple(key[index] for index in kept)
                 groups[group] = groups[group] + cell if group in groups else cell
         return groups
+
+    def top(self, column: str, n: int) -> tuple[dict[str, Totals], Totals | None]:
+        """The `n` largest members, largest first, and the sum of all the other labelled rows.
+
+        Prefer it to `totals([column])`, which builds every member of a column of 200,000.
+        The unlabelled rows are in neither: `unlabelled` gives them.
+        """
+        groups = self.totals([column]) or {}
+        ranked = sorted(groups.items(), key=lambda item: -item[1].amount)
+        named = [(label, cell) for (label,), cell in ranked if label is not None]
+        rest = [cell for _, cell in named[n:]]
+        return dict(named[:n]), sum(rest[1:], rest[0]) if rest else None
+
+    def unlabelled(self, column: str) -> Totals | None:
+        """The rows whose label in this column is blank or unreadable."""
+        return (self.totals([column]) or {}).get((None,))
