@@ -1,0 +1,84 @@
+"""Which files of a folder belong to the corpus, and which reader each one gets."""
+
+import os
+import stat
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from agentlab.dossier.corpus.extracted import read_docx, read_html, read_pdf
+from agentlab.dossier.corpus.passages import Document, Unreadable
+from agentlab.dossier.corpus.plain import read_csv, read_prose
+
+MAX_FILE_MB = 100
+_READERS: dict[str, Callable[[Path], Document]] = {
+    **dict.fromkeys((".md", ".markdown", ".mdx", ".txt", ".text", ".rst", ""), read_prose),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), read_html),
+    **dict.fromkeys((".csv", ".tsv"), read_csv),
+    ".pdf": read_pdf,
+    ".docx": read_docx,
+}
+
+
+@dataclass
+class Listing:
+    root: Path
+    stamps: dict[str, tuple[int, int, int]] = field(default_factory=dict)
+    """For each file to read, values that change whenever its content does."""
+    refused: dict[str, str] = field(default_factory=dict)
+
+
+def list_files(root: Path) -> Listing:
+    """Walk the folder in a fixed order. Hidden files and Word's lock files are no documents."""
+    listing = Listing(root.resolve())
+    pending = [(str(listing.root), "")]
+    while pending:
+        folder, prefix = pending.pop()
+        try:
+            entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+        except OSError as error:
+            listing.refused[prefix or "."] = reason(error)
+            continue
+        for entry in entries:
+            name = prefix + entry.name
+            if entry.name.startswith((".", "~$")):
+                continue
+            if not _is_utf8(name):
+                listing.refused[os.fsencode(name).decode(errors="replace")] = "name is not UTF-8"
+            elif entry.is_dir(follow_symlinks=False):
+                pending.append((entry.path, name + "/"))
+            else:
+                _add(listing, name, entry)
+    listing.stamps = dict(sorted(listing.stamps.items()))
+    return listing
+
+
+def read_document(path: Path) -> Document:
+    document = _READERS[path.suffix.lower()](path)
+    if not document.blocks:
+        raise Unreadable("no text")
+    return document
+
+
+def reason(error: OSError | Unreadable) -> str:
+    return (error.strerror or "").lower() if isinstance(error, OSError) else str(error)
+
+
+def _add(listing: Listing, name: str, entry: os.DirEntry[str]) -> None:
+    try:
+        if entry.is_symlink() and not Path(os.path.realpath(entry)).is_relative_to(listing.root):
+            raise Unreadable("link leading out of the corpus")
+        status = entry.stat()
+        if stat.S_ISDIR(status.st_mode):
+            return  # a link to a folder that is read under its own name
+        if not stat.S_ISREG(status.st_mode) or Path(name).suffix.lower() not in _READERS:
+            raise Unreadable("unsupported format")
+        if status.st_size > MAX_FILE_MB * 2**20:
+            raise Unreadable(f"larger than {MAX_FILE_MB} MB")
+        listing.stamps[name] = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    except (OSError, Unreadable) as error:
+        listing.refused[name] = reason(error)
+
+
+def _is_utf8(name: str) -> bool:
+    return not any("\ud800" <= letter <= "\udfff" for letter in name)

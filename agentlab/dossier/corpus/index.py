@@ -1,0 +1,83 @@
+"""The index of a corpus: one SQLite file in the user's cache, never changed once written."""
+
+import hashlib
+import sqlite3
+from array import array
+from collections.abc import Callable
+from contextlib import closing, suppress
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from agentlab.dossier.corpus.files import Listing, read_document, reason
+from agentlab.dossier.corpus.passages import Unreadable, cut, title_of
+from agentlab.dossier.corpus.ranking import Postings
+
+Progress = Callable[[int, int], None]
+
+_SCHEMA = """
+PRAGMA page_size = 16384;
+PRAGMA journal_mode = OFF;
+CREATE TABLE files (file TEXT PRIMARY KEY, title, digest, kind, passages);
+CREATE TABLE texts (file TEXT PRIMARY KEY, starts, text);
+CREATE TABLE unreadable (file, reason);
+CREATE TABLE passages (position INTEGER PRIMARY KEY, file, heading, text, place, number);
+CREATE TABLE shelves (shelf INTEGER PRIMARY KEY, postings);
+"""
+
+
+def open_index(listing: Listing, progress: Progress | None) -> sqlite3.Connection:
+    """The index of these files as they are now, built first if need be."""
+    folder = user_cache_path("agentlab") / "corpus" / _digest(repr(listing.root).encode())
+    # This package's code is part of the name, so that an upgrade never reads an older index.
+    code = b"".join(source.read_bytes() for source in sorted(Path(__file__).parent.glob("*.py")))
+    path = folder / f"{_digest(code + repr(listing.stamps).encode())}.sqlite"
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with FileLock(folder / "lock"):
+        if not path.exists():
+            for outdated in folder.glob("*.sqlite"):
+                with suppress(OSError):  # Windows keeps a file that another process has open
+                    outdated.unlink()
+            draft = folder / "draft.sqlite"
+            with closing(sqlite3.connect(draft)) as database:
+                _build(database, listing, progress)
+            draft.replace(path)
+        return sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True, check_same_thread=False)
+
+
+def _build(database: sqlite3.Connection, listing: Listing, progress: Progress | None) -> None:
+    database.executescript(_SCHEMA)
+    postings = Postings()
+    for done, file in enumerate(listing.stamps, 1):
+        try:
+            _add(database, postings, listing.root, file)
+        except (OSError, Unreadable) as error:
+            database.execute("INSERT INTO unreadable VALUES (?, ?)", (file, reason(error)))
+        if progress:
+            progress(done, len(listing.stamps))
+    database.executemany("INSERT INTO shelves VALUES (?, ?)", postings.shelves())
+    database.commit()
+
+
+def _add(database: sqlite3.Connection, postings: Postings, root: Path, file: str) -> None:
+    digest = _digest((root / file).read_bytes())
+    document = read_document(root / file)
+    passages = list(cut(document, file))
+    for passage in passages:
+        postings.add(passage)
+    database.execute(
+        "INSERT INTO files VALUES (?, ?, ?, ?, ?)",
+        (file, title_of(document, file), digest, document.kind, len(passages)),
+    )
+    database.execute(
+        "INSERT INTO texts VALUES (?, ?, ?)", (file, array("I", document.starts), document.text)
+    )
+    database.executemany(
+        "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?)",
+        [(file, p.heading, p.text, p.place.number, p.number) for p in passages],
+    )
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:32]

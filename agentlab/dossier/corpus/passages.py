@@ -1,0 +1,116 @@
+"""What a reader makes of a file, and how that is cut into passages."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+PlaceKind = Literal["page", "line"]
+PASSAGE_CHARS = 700
+HEADING_CHARS = 160
+# From the best place to cut a long block to the worst.
+_CUTS = tuple(map(re.compile, (r"(?<=[.!?…])[\"”’»)]*\s+(?![a-zà-ÿ»])", r"\n", r"\s+")))
+
+
+class Unreadable(Exception):
+    """Why a file is left out, in a few words."""
+
+
+@dataclass(frozen=True)
+class Place:
+    kind: PlaceKind
+    number: int
+
+
+@dataclass(frozen=True)
+class Passage:
+    file: str
+    heading: str
+    text: str
+    place: Place
+    number: int
+    """Its position in the file, from 0."""
+
+
+@dataclass(frozen=True)
+class Located:
+    place: Place
+    text: str
+
+
+class Block(NamedTuple):
+    """A paragraph, a table row or a heading, as offsets in the text of its document."""
+
+    start: int
+    end: int
+    level: int = 0
+    """From 1 for a heading."""
+    columns: str = ""
+    """For a row, the header of its table."""
+
+
+@dataclass(frozen=True)
+class Document:
+    text: str
+    blocks: Sequence[Block]
+    kind: PlaceKind
+    starts: Sequence[int]
+    """The offset in `text` at which each line or page of the source begins."""
+    title: str = ""
+
+
+def title_of(document: Document, file: str) -> str:
+    """The declared title, else a heading that opens the document, else the name of the file."""
+    opening = (document.text[b.start : b.end] for b in document.blocks[:1] if b.level)
+    return _label(document.title or next(opening, "")) or file.rpartition("/")[2]
+
+
+def cut(document: Document, file: str) -> Iterator[Passage]:
+    """Neighbouring blocks of one section, gathered up to the size of a passage."""
+    title = title_of(document, file)
+    for number, (start, end, headings) in enumerate(_spans(document)):
+        heading = " > ".join(dict.fromkeys(filter(None, (title, *headings))))
+        place = Place(document.kind, bisect_right(document.starts, start))
+        yield Passage(file, heading, document.text[start:end], place, number)
+
+
+def _spans(document: Document) -> list[tuple[int, int, tuple[str, ...]]]:
+    spans: list[tuple[int, int, tuple[str, ...]]] = []
+    outline: dict[int, str] = {}
+    extensible = False
+    for block, following in zip(document.blocks, [*document.blocks[1:], None], strict=False):
+        if block.level:
+            outline = {level: name for level, name in outline.items() if level < block.level}
+            outline[block.level] = _label(document.text[block.start : block.end])
+            extensible = False
+            # A heading with nothing under it may be all that is said on its subject.
+            if following and not 0 < following.level <= block.level:
+                continue
+        headings = (*list(outline.values())[-3:], block.columns[:PASSAGE_CHARS])
+        for start, end in _pieces(document.text, block.start, block.end):
+            if extensible and end - spans[-1][0] <= PASSAGE_CHARS:
+                spans[-1] = (spans[-1][0], end, spans[-1][2])
+            else:
+                spans.append((start, end, headings))
+            extensible = True
+    return spans
+
+
+def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    while end - start > PASSAGE_CHARS:
+        limit = start + PASSAGE_CHARS
+        stop = resume = limit
+        for pattern in _CUTS:
+            if cuts := list(pattern.finditer(text, start + PASSAGE_CHARS // 8, limit + 1)):
+                stop, resume = cuts[-1].start() + len(cuts[-1][0].rstrip()), cuts[-1].end()
+                break
+        if text[start:stop].strip():
+            yield start, stop
+        start = resume
+    if text[start:end].strip():
+        yield start, end
+
+
+def _label(heading: str) -> str:
+    return " ".join(heading.split())[:HEADING_CHARS]

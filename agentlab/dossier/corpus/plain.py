@@ -1,0 +1,74 @@
+"""Markdown, plain text and CSV: the text of the document is the file itself."""
+
+import re
+from collections.abc import Iterator
+from itertools import accumulate
+from pathlib import Path
+
+from agentlab.dossier.corpus.passages import Block, Document, Unreadable
+from agentlab.errors import UserError
+from agentlab.resources import read_text
+
+_PARAGRAPH = re.compile(r"\S.*(?:\n[^\S\n]*\S.*)*")
+_LINE = re.compile(r"\S.*")
+_FRONT_MATTER_TITLE = re.compile(r"---\n(?:\w.*\n){0,30}?title: *[\"']?(.*?)[\"']?\n")
+_STRUCTURE = re.compile(
+    r"""^(?:
+        (?P<fence>```|~~~)[^`~\n]*\n(?s:.*?)(?:^(?P=fence)|\Z)
+      | (?P<hashes>\#{1,6})[ \t]+(?P<heading>\S.*)
+      | (?P<columns>.*\|.*)\n[ |:]*+-[- |:]*+(?P<rows>(?:\n.*\|.*)++)
+      | (?<![^\n]\n)(?:[=*~^-]{3,}\n)?[ ]*(?P<underlined>\w.{0,120})\n(?P<rule>[=*~^-])(?P=rule){2,}$
+    )""",
+    re.MULTILINE | re.VERBOSE,
+)
+_CSV_ROW = re.compile(r'(?:(?<![^,;\t\n])"(?:[^"]|""){0,5000}+"|[^\n])+')
+
+
+def source_text(path: Path) -> str:
+    try:
+        text = read_text(path)
+    except UserError as error:
+        raise Unreadable("not a text file") from error
+    if "\0" in text:
+        raise Unreadable("not a text file")
+    return text
+
+
+def read_prose(path: Path) -> Document:
+    text = source_text(path)
+    # Elsewhere than in Markdown, a line that opens with # is more often a comment or a prompt.
+    hashes = path.suffix.lower() in (".md", ".markdown", ".mdx") or text.startswith("# ")
+    title = _FRONT_MATTER_TITLE.match(text)
+    blocks = list(_prose_blocks(text, hashes))
+    return Document(text, blocks, "line", _line_starts(text), title[1] if title else "")
+
+
+def read_csv(path: Path) -> Document:
+    text = source_text(path)
+    rows = [row for row in _CSV_ROW.finditer(text) if row[0].strip(",;\t ")]
+    # A title may stand above the header, which is the first row to fill two cells.
+    header = next((row for row in rows[:10] if re.search(r"[^,;\t][,;\t]+[^,;\t]", row[0])), None)
+    columns = header[0] if header else ""
+    blocks = [Block(*row.span(), columns=columns) for row in rows]
+    return Document(text, blocks, "line", _line_starts(text))
+
+
+def _prose_blocks(text: str, hashes: bool) -> Iterator[Block]:
+    done = 0
+    for found in _STRUCTURE.finditer(text):
+        if found["fence"] or (found["hashes"] and not hashes):
+            continue
+        yield from (Block(*p.span()) for p in _PARAGRAPH.finditer(text, done, found.start()))
+        done = found.end()
+        if found["hashes"]:
+            yield Block(*found.span("heading"), level=len(found["hashes"]))
+        elif found["rule"]:
+            yield Block(*found.span("underlined"), level="*=-~^".index(found["rule"]) or 1)
+        else:
+            for row in _LINE.finditer(text, *found.span()):
+                yield Block(*row.span(), columns=found["columns"].strip())
+    yield from (Block(*p.span()) for p in _PARAGRAPH.finditer(text, done))
+
+
+def _line_starts(text: str) -> list[int]:
+    return list(accumulate((len(line) + 1 for line in text.split("\n")), initial=0))

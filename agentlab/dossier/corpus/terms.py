@@ -1,0 +1,46 @@
+"""Text as the terms that search compares: no case, accents, endings or stop words."""
+
+import re
+import threading
+import unicodedata
+from functools import lru_cache
+from itertools import chain
+
+import Stemmer
+
+_STOP_WORDS = """
+    a about am an and any are as at be been being but by can could did do does for from had has
+    have he her his how i if in into is it its many may me much my of on or our s shall she should
+    so t than that the their them then there these they this those to us was we were what when
+    where which who whom whose why will with would you your
+    au aux avec c ce ceci cela ces cet cette chez combien comment d dans de des donc dont du elle
+    elles en est et etaient etait ete etre eux il ils j je l la laquelle le lequel les lesquelles
+    lesquels leur leurs lui m ma mais mes moi mon n ne nos notre nous ont ou par pas pour pourquoi
+    qu quand que quel quelle quelles quels qui quoi sa se sera ses si soit son sont sur un une vos
+    votre vous y
+"""
+_IGNORED = frozenset(_STOP_WORDS.split())
+_WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
+_ENGLISH, _FRENCH = Stemmer.Stemmer("english", 0), Stemmer.Stemmer("french", 0)
+_stemmers_in_use = threading.Lock()
+
+
+def terms(text: str) -> list[str]:
+    return list(chain.from_iterable(map(_terms_of, text.split())))
+
+
+def fold(text: str) -> str:
+    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
+
+
+@lru_cache(maxsize=2**18)
+def _terms_of(token: str) -> tuple[str, ...]:
+    return tuple(_stem(word) for word in _WORD.findall(fold(token)) if word not in _IGNORED)
+
+
+def _stem(word: str) -> str:
+    """One stem whatever the language, since a question is too short to tell its own."""
+    if word[0].isdigit():
+        return word.replace(",", ".")
+    with _stemmers_in_use:
+        return str(_ENGLISH.stemWord(_FRENCH.stemWord(_ENGLISH.stemWord(word))))
