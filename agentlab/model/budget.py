@@ -1,0 +1,101 @@
+"""A cap that holds at any parallelism: the worst case of a call is set aside before it leaves."""
+
+import asyncio
+import math
+from dataclasses import dataclass, field
+
+from agentlab.cost.measures import billed
+from agentlab.cost.prices import Price, Prices, today
+from agentlab.model.agent import AgentFailed
+from agentlab.runs.events import Usage
+from agentlab.runs.run import Run
+
+OUT_OF_BUDGET = "out_of_budget"
+# A model with no known price draws on its own purse, in which a token costs one unit.
+_PER_TOKEN = Price(input=1e6, output=1e6, cached=1e6)
+
+
+@dataclass
+class _Purse:
+    cap: float
+    spent: float = 0
+    holds: "set[Hold]" = field(default_factory=set)
+
+    @property
+    def free(self) -> float:
+        return self.cap - self.spent - sum(hold.amount for hold in self.holds)
+
+
+@dataclass(frozen=True, eq=False)
+class Hold:
+    model: str
+    at_most: Usage
+    amount: float
+
+
+class Budget:
+    """Shared by all the runs of one command. `cap_usd` is None where nothing is paid."""
+
+    def __init__(self, cap_usd: float | None, token_cap: int, prices: Prices) -> None:
+        self.cap_usd = cap_usd
+        self.prices = prices
+        self._dollars = _Purse(math.inf if cap_usd is None else cap_usd)
+        self._tokens = _Purse(token_cap)
+        self._settled = asyncio.Event()
+
+    @property
+    def left_usd(self) -> float:
+        return self._dollars.cap - self._dollars.spent
+
+    @property
+    def left_tokens(self) -> float:
+        """What is left for the models that have no known price."""
+        return self._tokens.cap - self._tokens.spent
+
+    def usd(self, model: str, usage: Usage) -> float:
+        """What this usage would take from the dollar cap."""
+        purse, price = self._account(model)
+        return price.usd(usage) if purse is self._dollars else 0
+
+    def affords(self, model: str, usage: Usage, *, leave_usd: float = 0) -> bool:
+        purse, price = self._account(model)
+        kept = leave_usd if purse is self._dollars else 0
+        return price.usd(usage) <= purse.cap - purse.spent - kept
+
+    def count(self, run: Run) -> None:
+        """Charge what a run spent before this process took it up."""
+        lost = [(sent.model, sent.at_most) for sent in run.unanswered.values()]
+        for model, usage in (*billed(run.calls), *lost):
+            self._charge(model, usage)
+
+    async def reserve(self, model: str, wanted: Usage, *, least: int, leave_usd: float) -> Hold:
+        """Set aside `wanted`, or as much output as can be paid for, down to `least` tokens."""
+        purse, price = self._account(model)
+        kept = leave_usd if purse is self._dollars else 0
+        # The calls in flight will give most of their holds back.
+        while purse.holds and price.usd(wanted) > purse.free - kept:
+            self._settled.clear()
+            await self._settled.wait()
+        if (excess := price.usd(wanted) - (purse.free - kept)) > 0:
+            rate = price.for_input(wanted.input_tokens).output / 1e6
+            output = wanted.output_tokens - math.ceil(excess / rate) if rate else 0
+            if output < least:
+                raise AgentFailed(OUT_OF_BUDGET, "what is left cannot pay for this call")
+            wanted = Usage(input_tokens=wanted.input_tokens, output_tokens=output)
+        hold = Hold(model, wanted, price.usd(wanted))
+        purse.holds.add(hold)
+        return hold
+
+    def settle(self, hold: Hold, usage: Usage | None) -> None:
+        self._account(hold.model)[0].holds.remove(hold)
+        if usage:
+            self._charge(hold.model, usage)
+        self._settled.set()
+
+    def _charge(self, model: str, usage: Usage) -> None:
+        purse, price = self._account(model)
+        purse.spent += price.usd(usage)
+
+    def _account(self, model: str) -> tuple[_Purse, Price]:
+        price = self.prices.on(model, today())
+        return (self._dollars, price) if price else (self._tokens, _PER_TOKEN)

@@ -1,0 +1,210 @@
+"""Every model call of a run: replay, retry, pace, budget, journal, provider."""
+
+import asyncio
+import random
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from itertools import count
+from typing import Any
+
+from google.genai import types
+from pydantic import ValidationError
+
+from agentlab.config import Settings, first_problem
+from agentlab.errors import AgentlabError, Stopped, UserError
+from agentlab.model import records, replies
+from agentlab.model.agent import Agent, AgentFailed, ToolError
+from agentlab.model.budget import Budget, Hold
+from agentlab.model.limits import Pace
+from agentlab.model.provider import Provider, ProviderError
+from agentlab.model.requests import MAX_OUTPUT_TOKENS, Turn
+from agentlab.runs import events
+from agentlab.runs.journal import Journal
+
+MAX_ATTEMPTS = 8
+TRANSIENT = ("rate_limit", "server_error", "unreachable", "no_reply")
+_LONGEST_RETRY_DELAY_S = 600
+
+
+class Gateway:
+    def __init__(
+        self,
+        journal: Journal,
+        providers: Mapping[str, Provider],
+        budget: Budget,
+        paces: Mapping[str, Pace],
+        settings: Settings,
+    ) -> None:
+        self.journal = journal
+        self.budget = budget
+        self.config = journal.run.started.config
+        self._providers = providers
+        self._paces = paces
+        self._settings = settings
+        self._lanes = asyncio.Semaphore(self.config.parallel)
+        self._call_ids = count(journal.run.last_call_id + 1)
+        self._in_flight: set[Hold] = set()
+        self._call_ended = asyncio.Event()
+        self._halt: AgentlabError | None = None
+
+    @asynccontextmanager
+    async def task(
+        self, name: str, phase: events.Phase, *, title: str = "", needs: Sequence[str] = ()
+    ) -> AsyncIterator[None]:
+        """Hold one of the `--parallel` lanes, and journal the stay."""
+        journal = self.journal
+        async with self._lanes:
+            earlier = journal.run.spans.get(name)
+            if earlier and earlier.end_s is not None and not earlier.error:
+                yield  # A replay must not stretch the span that was measured.
+                return
+            journal.write(
+                events.TaskStarted(
+                    at_s=journal.now(), task=name, phase=phase, title=title, needs=list(needs)
+                )
+            )
+            try:
+                yield
+            except AgentFailed as failure:
+                journal.write(events.TaskEnded(at_s=journal.now(), task=name, error=str(failure)))
+                raise
+            journal.write(events.TaskEnded(at_s=journal.now(), task=name))
+
+    async def generate(
+        self, agent: Agent, contents: Sequence[types.Content], config: types.GenerateContentConfig
+    ) -> types.Content:
+        """The model's next step: calls to known tools, or an answer that fits the schema."""
+        turn = Turn(agent, self.config.models[agent.role], list(contents), config)
+        if paid := self.journal.run.replies.get((agent.task, turn.number, turn.hash)):
+            return types.Content.model_validate(paid.content)
+
+        if agent.tools:
+            turn.short_of_money = not self._affords_another_turn(turn)
+            turn.landing = turn.short_of_money or turn.number + 1 >= self.config.max_turns
+        backoff_s = 0.0
+        outcomes: list[str] = []
+        for attempt in range(1, MAX_ATTEMPTS + 1):
+            turn.attempt = attempt
+            result = await self._attempt(turn, backoff_s)
+            if isinstance(result, types.Content):
+                return result
+            outcomes.append(result.outcome)
+            if result.outcome == "rejected":
+                break
+            transient = result.outcome in TRANSIENT
+            doubled = self._settings.retry_wait_s * min(2 ** (attempt - 1), 16)
+            backoff_s = doubled * random.uniform(0.5, 1) if transient else 0
+            if result.outcome == "cut_short":
+                turn.output_tokens = min(2 * turn.output_tokens, MAX_OUTPUT_TOKENS)
+            # A model that keeps fumbling its tools may still answer without them.
+            if agent.tools and not transient and outcomes.count(result.outcome) >= 3:
+                turn.landing = True
+        raise AgentFailed(result.outcome, result.detail)
+
+    async def use_tool(
+        self, agent: Agent, name: str, arguments: Mapping[str, Any]
+    ) -> dict[str, str]:
+        """The response to one tool call. A bad call goes back to the model as an error."""
+        tool = next(tool for tool in agent.tools if tool.name == name)
+        start_s = self.journal.now()
+        try:
+            response = {"result": await tool.run(tool.arguments.model_validate(arguments))}
+        except ValidationError as error:
+            response = {"error": first_problem(error)}
+        except ToolError as error:
+            response = {"error": str(error)}
+        self.journal.write(
+            events.ToolUse(
+                at_s=self.journal.now(),
+                start_s=start_s,
+                task=agent.task,
+                tool=name,
+                arguments=dict(arguments),
+                error=response.get("error"),
+            )
+        )
+        return response
+
+    def _affords_another_turn(self, turn: Turn) -> bool:
+        """Whether every running agent could still land after this call."""
+        calls = 1 + sum(span.end_s is None for span in self.journal.run.spans.values())
+        usage = events.Usage(
+            input_tokens=calls * turn.most_input, output_tokens=calls * turn.least_output
+        )
+        return self.budget.affords(turn.choice.model, usage, leave_usd=turn.agent.leave_usd)
+
+    async def _attempt(self, turn: Turn, backoff_s: float) -> types.Content | replies.Flaw:
+        model, journal = turn.choice.model, self.journal
+        asked_s = journal.now()
+        if backoff_s:
+            await asyncio.sleep(backoff_s)
+        await self._paces[model].admit(turn.most_input)
+        wanted = events.Usage(input_tokens=turn.most_input, output_tokens=turn.output_tokens)
+        hold = await self.budget.reserve(
+            model, wanted, least=turn.least_output, leave_usd=turn.agent.leave_usd
+        )
+        charge = None
+        try:
+            await self._stop_if_halted()
+            self._in_flight.add(hold)
+            sent = records.sent(turn, next(self._call_ids), hold.at_most, journal.now())
+            journal.write(sent)
+            charge = hold.at_most  # It stands if the call is cancelled or its reply is lost.
+            reply, flaw = await self._send(turn, hold)
+            call = records.call(turn, sent, reply, flaw, asked_s=asked_s, now_s=journal.now())
+            charge = charge if call.maybe_billed else call.usage
+            content = replies.content_of(reply)
+            journal.write(call, *records.aftermath(turn, call, content))
+        finally:
+            self.budget.settle(hold, charge)
+            self._in_flight.discard(hold)
+            self._call_ended.set()
+        if flaw:
+            await self._stop_if_halted()
+        return flaw or content
+
+    async def _send(
+        self, turn: Turn, hold: Hold
+    ) -> tuple[types.GenerateContentResponse, replies.Flaw | None]:
+        provider, limit_s = self._providers[turn.choice.provider], self._settings.timeout_s
+        try:
+            async with asyncio.timeout(limit_s):
+                reply = await provider.generate(turn.request(hold.at_most.output_tokens))
+        except TimeoutError:
+            flaw = replies.Flaw("no_reply", f"no reply within {limit_s:g} s")
+        except ProviderError as error:
+            self._heed(error, turn)
+            flaw = replies.Flaw(error.fault, str(error))
+        else:
+            return reply, replies.flaw_of(reply, turn.agent, landing=turn.landing)
+        return types.GenerateContentResponse(), flaw
+
+    def _heed(self, error: ProviderError, turn: Turn) -> None:
+        """Some faults concern every call, not only the one that met them."""
+        model, delay_s = turn.choice.model, error.retry_after_s or 0
+        if error.fault == "bad_key":
+            self._halt = UserError(
+                f"The {turn.choice.provider} provider refused the credentials: {error}",
+                hint="Check the API key; `agentlab doctor` shows which one is read.",
+            )
+        elif error.fault == "unknown_model":
+            self._halt = UserError(
+                f"The {turn.choice.provider} provider has no model {model!r}: {error}",
+                hint=f"Pass --model {turn.agent.role}=NAME with a model that it serves.",
+            )
+        elif error.fault == "daily_quota" or delay_s > _LONGEST_RETRY_DELAY_S:
+            self._halt = Stopped(
+                f"The daily quota of {model} is used up.",
+                hint=f"When it is back, run `agentlab resume {self.journal.run.folder}`.",
+            )
+        elif error.fault == "rate_limit" or delay_s:
+            self._paces[model].pause(delay_s or self._settings.retry_wait_s)
+
+    async def _stop_if_halted(self) -> None:
+        """Raising cancels the other agents, so the replies being paid for are awaited first."""
+        if self._halt is None:
+            return
+        while self._in_flight:
+            self._call_ended.clear()
+            await self._call_ended.wait()
+        raise self._halt

@@ -1,0 +1,43 @@
+"""What a provider plugin gives the gateway: one reply to one request, with no retry."""
+
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from google.genai import types
+
+SIMULATED_MARK = "-simulated"
+"""A reply whose `model_version` ends so labels its whole run as simulated."""
+
+Fault = Literal[
+    "rate_limit",  # retried, once every call to the model has waited
+    "server_error",  # retried
+    "unreachable",  # retried; the request never left
+    "no_reply",  # retried; it may have been billed
+    "rejected",  # this request is refused, and would be again
+    "daily_quota",  # the run stops, and can be resumed
+    "bad_key",  # the command fails at once
+    "unknown_model",  # the command fails at once
+]
+
+
+@dataclass(frozen=True)
+class Request:
+    model: str
+    contents: list[types.Content]
+    config: types.GenerateContentConfig
+
+
+class ProviderError(Exception):
+    """The message goes to the journal and the terminal: it must hold no secret."""
+
+    def __init__(self, fault: Fault, message: str, *, retry_after_s: float | None = None) -> None:
+        super().__init__(message)
+        self.fault = fault
+        self.retry_after_s = retry_after_s
+
+
+class Provider(Protocol):
+    async def generate(self, request: Request) -> types.GenerateContentResponse:
+        """The reply as it came, even empty or blocked. Every failure is a `ProviderError`."""
+
+    async def aclose(self) -> None: ...

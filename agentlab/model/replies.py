@@ -1,0 +1,98 @@
+"""Read a model's reply, and tell the ones that raise nothing but are of no use."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from google.genai import types
+from pydantic import ValidationError
+
+from agentlab.config import first_problem
+from agentlab.model.agent import Agent
+from agentlab.runs.events import Usage
+
+_CUT_SHORT = {"MAX_TOKENS", "CONTINUATION"}
+_MALFORMED = {
+    "MALFORMED_FUNCTION_CALL",
+    "MALFORMED_RESPONSE",
+    "UNEXPECTED_TOOL_CALL",
+    "TOO_MANY_TOOL_CALLS",
+    "MISSING_THOUGHT_SIGNATURE",
+}
+
+
+@dataclass(frozen=True)
+class Flaw:
+    outcome: str
+    detail: str
+
+
+def content_of(reply: types.GenerateContentResponse) -> types.Content:
+    content = reply.candidates[0].content if reply.candidates else None
+    return types.Content(role="model", parts=content.parts if content else None)
+
+
+def usage_of(reply: types.GenerateContentResponse) -> Usage | None:
+    if (counts := reply.usage_metadata) is None:
+        return None
+    thinking = counts.thoughts_token_count or 0
+    return Usage(
+        input_tokens=(counts.prompt_token_count or 0) + (counts.tool_use_prompt_token_count or 0),
+        cached_tokens=counts.cached_content_token_count or 0,
+        output_tokens=(counts.candidates_token_count or 0) + thinking,
+        thinking_tokens=thinking,
+    )
+
+
+def tool_calls(content: types.Content) -> list[types.FunctionCall]:
+    return [part.function_call for part in content.parts or () if part.function_call]
+
+
+def final_text(content: types.Content) -> str:
+    """What the model said after its last piece of code, without its thoughts."""
+    texts: list[str] = []
+    for part in content.parts or ():
+        if part.executable_code or part.code_execution_result:
+            texts.clear()
+        elif part.text and not part.thought:
+            texts.append(part.text)
+    return "".join(texts).strip()
+
+
+def images(content: types.Content) -> list[bytes]:
+    blobs = [part.inline_data for part in content.parts or () if part.inline_data]
+    return [
+        blob.data for blob in blobs if blob.data and (blob.mime_type or "").startswith("image/")
+    ]
+
+
+def executions(content: types.Content) -> Iterator[tuple[str, str, bool]]:
+    """The code, output and success of each model-side execution."""
+    parts = [p for p in content.parts or () if p.executable_code or p.code_execution_result]
+    for part, following in zip(parts, [*parts[1:], types.Part()], strict=False):
+        if part.executable_code:
+            result = following.code_execution_result or types.CodeExecutionResult()
+            ok = result.outcome == types.Outcome.OUTCOME_OK
+            yield part.executable_code.code or "", result.output or "", ok
+
+
+def flaw_of(reply: types.GenerateContentResponse, agent: Agent, *, landing: bool) -> Flaw | None:
+    if reply.prompt_feedback and reply.prompt_feedback.block_reason:
+        return Flaw("blocked", f"prompt blocked ({reply.prompt_feedback.block_reason.value})")
+    finish = reply.candidates[0].finish_reason if reply.candidates else None
+    reason = finish.value if finish else "STOP"
+    if reason != "STOP":
+        kind = "cut_short" if reason in _CUT_SHORT else "blocked"
+        return Flaw("malformed_call" if reason in _MALFORMED else kind, f"ended on {reason}")
+    content = content_of(reply)
+    if calls := tool_calls(content):
+        offered = set() if landing else {tool.name for tool in agent.tools}
+        unknown = [call.name for call in calls if call.name not in offered]
+        return Flaw("unknown_tool", f"called {unknown[0]!r}, not on offer") if unknown else None
+    if not (text := final_text(content)):
+        return Flaw("empty", "the reply holds no answer")
+    try:
+        if agent.schema:
+            agent.schema.model_validate_json(text)
+    except ValidationError as error:
+        return Flaw("invalid_json", first_problem(error))
+    return None

@@ -1,0 +1,96 @@
+"""Gemini through google-genai, with every repeat that the SDK would hide switched off."""
+
+import os
+import re
+from typing import Any
+
+import httpx2
+from google import genai
+from google.auth.exceptions import GoogleAuthError
+from google.genai import errors, types
+
+from agentlab.config import Settings
+from agentlab.errors import UserError
+from agentlab.model.choice import gemini_key, has_gemini, uses_vertex
+from agentlab.model.provider import Fault, ProviderError, Request
+
+_ONE_REQUEST = {
+    "automatic_function_calling": types.AutomaticFunctionCallingConfig(disable=True),
+    "automatic_continuation": False,
+}
+
+
+class Gemini:
+    def __init__(self, settings: Settings) -> None:
+        if not has_gemini():
+            raise UserError("No Gemini key is set.", hint="Set GEMINI_API_KEY.")
+        if not re.fullmatch(r"[!-~]*", gemini_key() or ""):
+            raise UserError("The Gemini key holds a space or an accent.", hint="Copy it again.")
+        # Our own client keeps the SDK off aiohttp, whose errors and resends differ.
+        self._http = httpx2.AsyncClient(
+            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=64),
+            follow_redirects=False,
+        )
+        # The SDK defaults to v1, which is not known to accept every field that we send.
+        version = "v1beta1" if uses_vertex() else "v1beta"
+        self._client = genai.Client(
+            http_options=types.HttpOptions(
+                api_version=os.environ.get("GOOGLE_GENAI_API_VERSION") or version,
+                timeout=round(settings.timeout_s * 1000),
+                retry_options=types.HttpRetryOptions(attempts=1),
+                httpx_async_client=self._http,
+            )
+        )
+
+    async def generate(self, request: Request) -> types.GenerateContentResponse:
+        try:
+            return await self._client.aio.models.generate_content(
+                model=request.model,
+                contents=list(request.contents),
+                config=request.config.model_copy(update=_ONE_REQUEST),
+            )
+        except errors.APIError as error:
+            raise _refusal(error) from None
+        except GoogleAuthError as error:
+            raise ProviderError("bad_key", _safe(error)) from None
+        except (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError) as error:
+            raise ProviderError("unreachable", _safe(error)) from None
+        except (httpx2.UnsupportedProtocol, httpx2.InvalidURL) as error:
+            raise ProviderError("rejected", f"bad base URL: {_safe(error)}") from None
+        # ValueError is a 200 that holds no reply, such as a proxy's HTML page.
+        except (httpx2.HTTPError, ValueError) as error:
+            raise ProviderError("no_reply", f"{type(error).__name__}: {_safe(error)}") from None
+
+    async def aclose(self) -> None:
+        await self._http.aclose()
+        self._client.close()
+
+
+def _refusal(error: errors.APIError) -> ProviderError:
+    body = error.details.get("error") if isinstance(error.details, dict) else None
+    details: list[dict[str, Any]] = (body.get("details") if isinstance(body, dict) else None) or []
+    quotas = [v.get("quotaId", "") for entry in details for v in entry.get("violations", [])]
+    delays = [float(entry["retryDelay"].rstrip("s")) for entry in details if "retryDelay" in entry]
+    fault: Fault
+    if error.code == 429:
+        # A body that names a daily quota may still give a short delay.
+        fault = "daily_quota" if any("PerDay" in quota for quota in quotas) else "rate_limit"
+    elif error.code >= 500 or error.code in (408, 409, 499):
+        fault = "server_error"
+    elif error.code == 404:
+        fault = "unknown_model"
+    # Google answers a bad key with a 400.
+    elif error.code in (401, 403) or re.search("API[ _]key", str(error.details), re.IGNORECASE):
+        fault = "bad_key"
+    else:
+        fault = "rejected"
+    message = f"{error.code} {_safe(error.message or error.status)}"
+    return ProviderError(fault, message, retry_after_s=max(delays, default=None))
+
+
+def _safe(message: object) -> str:
+    """One short line, without the key or a URL's password."""
+    text = re.sub(r"(?<=://)[^/@\s]+@", "***@", " ".join(str(message).split()))
+    key = gemini_key() or ""
+    # A placeholder such as "x" is no secret, and hiding it would garble the message.
+    return (text.replace(key, "***") if len(key) > 5 else text)[:300]
