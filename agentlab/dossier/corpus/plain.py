@@ -17,7 +17,8 @@ _STRUCTURE = re.compile(
         (?P<fence>```|~~~)[^`~\n]*\n(?s:.*?)(?:^(?P=fence)|\Z)
       | (?P<hashes>\#{1,6})[ \t]+(?P<heading>\S.*)
       | (?P<columns>.*\|.*)\n[ |:]*+-[- |:]*+(?P<rows>(?:\n.*\|.*)++)
-      | (?<![^\n]\n)(?:[=*~^-]{3,}\n)?[ ]*(?P<underlined>\w.{0,120})\n(?P<rule>[=*~^-])(?P=rule){2,}$
+      | (?<![^\n]\n)(?:[=*~^-]{3,}\n)?[ ]*(?P<underlined>\w.{0,120})
+        \n(?P<rule>[=*~^-])(?P=rule){2,}$
     )""",
     re.MULTILINE | re.VERBOSE,
 )

@@ -2,11 +2,12 @@
 
 import re
 import threading
-import unicodedata
 from functools import lru_cache
 from itertools import chain
 
 import Stemmer
+
+from agentlab.figures.text import fold
 
 _STOP_WORDS = """
     a about am an and any are as at be been being but by can could did do does for from had has
@@ -27,10 +28,6 @@ _stemmers_in_use = threading.Lock()
 
 def terms(text: str) -> list[str]:
     return list(chain.from_iterable(map(_terms_of, text.split())))
-
-
-def fold(text: str) -> str:
-    return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.casefold()))
 
 
 @lru_cache(maxsize=2**18)
