@@ -93,3 +93,14 @@ def cli():
 def missing_service():
     """Call it with the reason: the test skips on a laptop, and fails in CI."""
     return pytest.fail if os.environ.get("CI") else pytest.skip
+
+
+@pytest.fixture
+def gemini(monkeypatch):
+    """A key, and the simulator at the SDK's base URL."""
+    from tests.support import KEY, FakeGemini
+
+    with FakeGemini() as server:
+        monkeypatch.setenv("GEMINI_API_KEY", KEY)
+        monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", server.url)
+        yield server

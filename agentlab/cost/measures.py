@@ -42,6 +42,10 @@ class Measures(Record):
     quality: float | None
     missed: list[str]
     citations: list[dict[str, Any]]
+    checks: dict[str, int]
+    unreadable: dict[str, str]
+    changed: list[str]
+    """The inputs that differed when the run was resumed."""
     config: RunConfig
     answered_by: dict[str, list[str]]
     fingerprints: dict[str, str]
@@ -87,6 +91,9 @@ def measure(run: Run, prices: Prices, day: date | None = None) -> Measures:
         quality=results.get("quality"),
         missed=results.get("missed", []),
         citations=results.get("citations", []),
+        checks=results.get("checks", {}),
+        unreadable=results.get("unreadable", {}),
+        changed=sorted({name for resume in run.resumes for name in resume.changed}),
         config=started.config,
         answered_by={role: sorted(names) for role, names in answered_by.items()},
         fingerprints=started.fingerprints,

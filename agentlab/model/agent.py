@@ -82,6 +82,10 @@ class Answer:
     images: Sequence[bytes] = ()
 
 
+Ask = Callable[[Agent], Awaitable[Answer]]
+"""Runs one agent to its answer, or raises `AgentFailed`."""
+
+
 class AgentRunner(Protocol):
     async def run_agent(self, agent: Agent, gateway: Gateway) -> Answer:
         """Call the model through the gateway, and its tools, until it answers."""

@@ -125,6 +125,10 @@ class Gateway:
         )
         return response
 
+    def ran_short(self, task: str) -> bool:
+        """Whether this agent was made to land for lack of money."""
+        return any(r.short_of_money and r.task == task for r in self.journal.run.replies.values())
+
     def _affords_another_turn(self, turn: Turn) -> bool:
         """Whether every running agent could still land after this call."""
         calls = 1 + sum(span.end_s is None for span in self.journal.run.spans.values())

@@ -10,19 +10,13 @@ from google.genai import types
 from agentlab.model.agent import Agent, json_schema
 from agentlab.model.choice import thinking_level
 from agentlab.model.provider import Request
+from agentlab.model.speeds import THINKING_RATIO
 from agentlab.resources import prompt
 from agentlab.runs.events import ModelChoice
 
 MAX_OUTPUT_TOKENS = 65_536
-# Per level: the thinking that an answer usually takes, as a multiple of its length (fitted on
-# the reference runs up to medium), and the room that a call is given to think, in tokens.
-_THINKING = {
-    "minimal": (0.1, 1_024),
-    "low": (0.5, 4_096),
-    "medium": (3.5, 16_384),
-    "high": (7.0, 32_768),
-    "xhigh": (10.0, 49_152),
-}
+# Room to think, in tokens, on top of twice the usual output.
+_ROOM = {"minimal": 1_024, "low": 4_096, "medium": 16_384, "high": 32_768, "xhigh": 49_152}
 # Gemini reruns failed code up to five times, and is billed each time for what it rereads.
 _CODE_STEPS = 6
 _WORD_BYTES = (string.ascii_letters + " ").encode()
@@ -32,7 +26,7 @@ _NO_TOOLS = types.ToolConfig(
 
 
 def usual_output(answer_tokens: int, choice: ModelChoice) -> int:
-    return math.ceil(answer_tokens * (1 + _THINKING[thinking_level(choice)][0]))
+    return math.ceil(answer_tokens * (1 + THINKING_RATIO[thinking_level(choice)]))
 
 
 @dataclass
@@ -52,7 +46,7 @@ class Turn:
         self.least_output = min(
             usual_output(self.agent.answer_tokens, self.choice), MAX_OUTPUT_TOKENS
         )
-        room = _THINKING[thinking_level(self.choice)][1]
+        room = _ROOM[thinking_level(self.choice)]
         self.output_tokens = min(2 * self.least_output + room, MAX_OUTPUT_TOKENS)
         self._schema = json_schema(self.agent.schema) if self.agent.schema else None
         tools = [tool for tool in self.config.tools or () if isinstance(tool, types.Tool)]

@@ -118,6 +118,12 @@ class Run:
         return self.ended.status if self.ended else "stopped"
 
     @property
+    def finished(self) -> bool:
+        """Nothing is left for `resume`: the run has its result, or its plan was rejected."""
+        rejected = self.approval is not None and not self.approval.approved
+        return self.status != "stopped" or (rejected and self.ended is not None)
+
+    @property
     def simulated(self) -> bool:
         return self.started.simulated or any(call.simulated for call in self.calls)
 

@@ -1,0 +1,93 @@
+"""What a dossier is asked: a request, a corpus and, perhaps, a rubric."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from agentlab.dossier.corpus import Corpus
+from agentlab.dossier.rubric import Rubric
+from agentlab.errors import UserError
+from agentlab.resources import bundled, prompt, read_text
+from agentlab.runs.folders import fingerprint
+
+SAMPLE = "vendors"
+MAX_REQUEST_CHARS = 20_000
+PROMPTS = (
+    *("planner", "researcher", "researcher_repair", "writer", "writer_repair"),
+    *("judge", "landing", "tool_search", "tool_read"),
+)
+_LAYOUT = "A case is a folder with request.md, corpus/ and, if it is scored, rubric.toml."
+
+Progress = Callable[[int, int], None]
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    request: str
+    corpus: Corpus
+    rubric: Rubric | None
+    prompts: Mapping[str, str]
+    origin: Mapping[str, Any]
+    """The arguments of `open_case` that give this case again, from any folder."""
+
+    @property
+    def fingerprints(self) -> dict[str, str]:
+        return {
+            "request": fingerprint(self.request),
+            "prompts": fingerprint(*self.prompts.values()),
+            "corpus": self.corpus.fingerprint,
+        } | ({"rubric": self.rubric.fingerprint} if self.rubric else {})
+
+
+def open_case(
+    question: str | None = None,
+    corpus: Path | str | None = None,
+    case: Path | str | None = None,
+    *,
+    progress: Progress | None = None,
+) -> Case:
+    """Read and index a case; with no argument, the bundled one.
+
+    A question or a corpus replaces the case's own. Its rubric does not score another question.
+    """
+    if corpus is not None and question is None and case is None:
+        raise UserError(
+            "--corpus was given with no question.",
+            hint='Ask one: agentlab dossier "QUESTION" --corpus DIR.',
+        )
+    folder = bundled("samples") / SAMPLE if case is None else Path(case)
+    if not folder.is_dir():
+        raise UserError(f"{folder}: no such case folder.", hint=_LAYOUT)
+    request = (read_text(_required(folder, "request.md")) if question is None else question).strip()
+    if not 0 < len(request) <= MAX_REQUEST_CHARS:
+        raise UserError(
+            f"The request has {len(request):,} characters.",
+            hint=f"Write one of 1 to {MAX_REQUEST_CHARS:,}; long material belongs in the corpus.",
+        )
+    rubric_file = _find(folder, "rubric.toml") if question is None else None
+    rubric = Rubric.load(rubric_file) if rubric_file else None
+    documents = _required(folder, "corpus") if corpus is None else Path(corpus)
+    return Case(
+        name=(folder if corpus is None else documents).resolve().name,
+        request=request,
+        corpus=Corpus.open(documents, progress),
+        rubric=rubric,
+        prompts={name: prompt(name) for name in PROMPTS},
+        origin={
+            "question": question,
+            "corpus": corpus and str(documents.resolve()),
+            "case": case and str(folder.resolve()),
+        },
+    )
+
+
+def _find(folder: Path, name: str) -> Path | None:
+    return next((path for path in sorted(folder.iterdir()) if path.name.lower() == name), None)
+
+
+def _required(folder: Path, name: str) -> Path:
+    if (path := _find(folder, name)) is None:
+        raise UserError(f"The case {folder} has no {name}.", hint=_LAYOUT)
+    return path

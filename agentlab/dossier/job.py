@@ -1,0 +1,161 @@
+"""The steps of a dossier. An orchestrator decides how they are run, never what they do."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Protocol
+
+from agentlab.dossier import agents
+from agentlab.dossier.assembly import Dossier, assemble
+from agentlab.dossier.case import Case
+from agentlab.dossier.estimate import estimate
+from agentlab.dossier.notes import Notes, TaskNotes
+from agentlab.dossier.research import research
+from agentlab.dossier.schedule import (
+    DECISION,
+    Piece,
+    mended,
+    minimal_plan,
+    pieces_of,
+    research_name,
+)
+from agentlab.dossier.schemas import Decision, Plan, Verdicts
+from agentlab.dossier.writing import Writing
+from agentlab.errors import Stopped, UserError
+from agentlab.figures.text import detect_language
+from agentlab.model.agent import AgentFailed, AgentRunner, Ask
+from agentlab.model.gateway import TRANSIENT, Gateway
+from agentlab.runs.events import Approval
+
+Approver = Callable[[Plan, float | None], Awaitable[Decision]]
+"""Shows a person the plan and the expected cost of the rest, in USD, and returns their answer."""
+
+# When money is short, writing may keep this share of it, and the decision this share of writing.
+WRITING_SHARE = 0.65
+DECISION_SHARE = 0.4
+
+
+class DossierJob:
+    """In order: `plan`, `adopt(approval)`, `research` and `write` in any order, `assemble`."""
+
+    def __init__(self, case: Case, gateway: Gateway, approver: Approver | None = None) -> None:
+        self.case = case
+        self.gateway = gateway
+        self.approver = approver
+        self.notes = Notes(minimal_plan(case.request, detect_language(case.request)))
+        self.pieces: list[Piece] = []
+        self.dossier: Dossier | None = None
+        self.verdicts: dict[str, bool] | None = {}
+        """The judge's answers by rubric item; None if it gave none."""
+        self._researched: dict[int, asyncio.Event] = {}
+        self._writing_usd = 0.0
+
+    @property
+    def tasks(self) -> list[int]:
+        return list(self._researched)
+
+    async def plan(self, ask: Ask) -> Plan:
+        try:
+            async with self.gateway.task("plan", "plan"):
+                answer = await ask(await asyncio.to_thread(agents.planner, self.case))
+            self.notes.plan = mended(Plan.model_validate_json(answer.text))
+        except AgentFailed as failure:
+            if failure.outcome == "rejected":
+                hint = "Check the planner's model, its thinking level and the base URL."
+                raise UserError(f"The first request was {failure}", hint=hint) from failure
+            if failure.outcome in TRANSIENT:
+                raise self._service_down(str(failure)) from failure
+            self.notes.planner_failure = failure.outcome
+        return self.notes.plan
+
+    async def approval(self) -> Decision:
+        journal = self.gateway.journal
+        if given := journal.run.approval:
+            return Decision(approved=given.approved, plan=Plan.model_validate(given.plan))
+        if self.approver is None:
+            return Decision(approved=True)
+        with journal.paused():
+            return await self.approver(self.notes.plan, self.expected_usd())
+
+    def expected_usd(self) -> float | None:
+        """What researching and writing the plan should cost."""
+        expected = estimate(self.gateway.config, len(self.notes.plan.tasks))
+        return expected.usd(self.gateway.budget.prices, "researcher", "writer")
+
+    def adopt(self, decision: Decision) -> bool:
+        """Set `tasks` and `pieces` from the plan; False if it was rejected."""
+        journal, budget, config = self.gateway.journal, self.gateway.budget, self.gateway.config
+        plan = self.notes.plan = mended(decision.plan or self.notes.plan)
+        if self.approver and not journal.run.approval:
+            record = Approval(
+                at_s=journal.now(), approved=decision.approved, plan=plan.model_dump()
+            )
+            journal.write(record)
+        if decision.approved:
+            self._researched = {n: asyncio.Event() for n in range(1, len(plan.tasks) + 1)}
+            self.pieces = pieces_of(plan, config)
+            expected = estimate(config, len(plan.tasks))
+            writing_usd = expected.usd(budget.prices, "writer") or 0
+            # Writing is worth nothing without the findings of one task at least.
+            first_task_usd = 2 * (expected.usd(budget.prices, "researcher") or 0) / len(plan.tasks)
+            most = min(WRITING_SHARE * budget.left_usd, budget.left_usd - first_task_usd)
+            self._writing_usd = max(0, min(writing_usd, most))
+        return decision.approved
+
+    async def research(self, number: int, ask: Ask) -> None:
+        plan, name = self.notes.plan, research_name(number)
+        task = plan.tasks[number - 1]
+        try:
+            async with self.gateway.task(name, "research", title=task.question, needs=["plan"]):
+                prefetch = self.gateway.config.prefetch == "on"
+                agent = await agents.researcher(
+                    name, task, plan, self.case, prefetch=prefetch, leave_usd=self._writing_usd
+                )
+                found = await research(agent, task, self.notes, self.case, ask)
+                found.short_of_money = self.gateway.ran_short(name)
+        except AgentFailed as failure:
+            found = TaskNotes(failure=failure.outcome)
+        self.notes.tasks[number] = found
+        self._researched[number].set()
+
+    async def write(self, piece: Piece, ask: Ask) -> None:
+        """Starts as soon as the tasks that the piece needs have ended."""
+        for number in piece.needs:
+            await self._researched[number].wait()
+        decided = DECISION in piece.sections or (DECISION, 0) in self.notes.prose
+        leave_usd = 0 if decided else DECISION_SHARE * self._writing_usd
+        writing = Writing(piece, self.notes, self.case, ask, leave_usd)
+        if writing.sections:
+            needs = [research_name(number) for number in piece.needs]
+            with suppress(AgentFailed):  # The notes have it, and the findings are listed instead.
+                async with self.gateway.task(
+                    piece.name, "synthesis", title=piece.title, needs=needs
+                ):
+                    await writing.run()
+
+    async def assemble(self, ask: Ask) -> Dossier:
+        failures = [task.failure for task in self.notes.tasks.values()]
+        if all(failure in TRANSIENT for failure in failures):
+            raise self._service_down(f"every sub-agent met {failures[0]}")
+        self.dossier = assemble(self.notes, self.case, simulated=self.gateway.journal.run.simulated)
+        if self.case.rubric and (items := self.case.rubric.judged):
+            agent = agents.judge([item.judge or "" for item in items], self.dossier.body, self.case)
+            try:
+                async with self.gateway.task("judge", "judge"):
+                    answer = Verdicts.model_validate_json((await ask(agent)).text)
+                given = {verdict.item: verdict.yes for verdict in answer.verdicts}
+                self.verdicts = {item.name: given[n] for n, item in enumerate(items, start=1)}
+            except (AgentFailed, KeyError):
+                self.verdicts = None
+        return self.dossier
+
+    def _service_down(self, detail: str) -> Stopped:
+        return Stopped(
+            f"The model service does not answer: {detail}",
+            hint=f"When it is back, run `agentlab resume {self.gateway.journal.run.folder}`.",
+        )
+
+
+class Orchestrator(AgentRunner, Protocol):
+    async def run_dossier(self, job: DossierJob) -> None:
+        """Run the job's steps, giving each a function that runs one agent."""

@@ -1,0 +1,60 @@
+"""One research task: a sub-agent, the check of its quotes, and one repair."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+
+from agentlab.dossier import agents
+from agentlab.dossier.case import Case
+from agentlab.dossier.evidence import check_finding
+from agentlab.dossier.notes import Notes, TaskNotes
+from agentlab.dossier.schemas import Finding, Research, Task
+from agentlab.figures.text import fold
+from agentlab.model.agent import Agent, AgentFailed, Ask
+
+
+async def research(agent: Agent, task: Task, notes: Notes, case: Case, ask: Ask) -> TaskNotes:
+    answer = Research.model_validate_json((await ask(agent)).text)
+    kept, rejected = await asyncio.to_thread(_sift, answer.findings, notes, case)
+    repaired: list[Finding] = []
+    if rejected:
+        repair = await agents.research_repair(agent, rejected, task, notes.plan, case)
+        with suppress(AgentFailed):  # The findings that passed are still good.
+            second = Research.model_validate_json((await ask(repair)).text)
+            repaired, _ = await asyncio.to_thread(_sift, second.findings, notes, case)
+    distinct = {(f.subject, f.criterion, f.file, f.quote): f for f in kept}
+    before = len(distinct)
+    for finding in repaired:
+        distinct.setdefault(
+            (finding.subject, finding.criterion, finding.file, finding.quote), finding
+        )
+    findings = _grouped(list(distinct.values()))
+    return TaskNotes(
+        findings=findings,
+        unanswered=answer.unanswered or ([] if findings else [task.question]),
+        rejected=len(rejected),
+        dropped=max(0, len(rejected) - (len(distinct) - before)),
+    )
+
+
+def _sift(
+    findings: Sequence[Finding], notes: Notes, case: Case
+) -> tuple[list[Finding], list[tuple[Finding, str]]]:
+    spelling = {fold(subject): subject for subject in notes.plan.subjects}
+    kept, rejected = [], []
+    for finding in findings:
+        located = check_finding(finding, case.corpus)
+        if isinstance(located, str):
+            rejected.append((finding, located))
+            continue
+        notes.places[finding.file, located.text] = located.place
+        subject = spelling.get(fold(finding.subject), finding.subject)
+        kept.append(finding.model_copy(update={"quote": located.text, "subject": subject}))
+    return kept, rejected
+
+
+def _grouped(findings: list[Finding]) -> list[Finding]:
+    """By criterion, then subject, each in the order in which it first came."""
+    criteria = list(dict.fromkeys(finding.criterion for finding in findings))
+    subjects = list(dict.fromkeys(finding.subject for finding in findings))
+    return sorted(findings, key=lambda f: (criteria.index(f.criterion), subjects.index(f.subject)))

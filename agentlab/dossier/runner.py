@@ -1,0 +1,149 @@
+"""One dossier, from an open case to its folder. A bench runs its trials through here."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from agentlab.config import Role
+from agentlab.cost.measures import MEASURES, Measures, measure
+from agentlab.dossier import agents
+from agentlab.dossier.case import Case
+from agentlab.dossier.estimate import estimate
+from agentlab.dossier.job import Approver, DossierJob
+from agentlab.errors import AgentlabError, Stopped, UserError
+from agentlab.model.lab import Lab
+from agentlab.model.requests import Turn
+from agentlab.runs.events import Ended, RunConfig, Usage
+from agentlab.runs.folders import write_atomic, write_json
+from agentlab.runs.journal import Journal
+
+DOSSIER = "dossier.md"
+REJECTED = "the plan was rejected"
+
+Watcher = Callable[[Journal], None]
+"""Given the journal as the run begins; `journal.run` then grows as it goes."""
+
+
+def roles_of(case: Case) -> list[Role]:
+    judged = case.rubric is not None and case.rubric.judged
+    return ["planner", "researcher", "writer", *(["judge"] if judged else [])]
+
+
+def check_affordable(lab: Lab, config: RunConfig, case: Case) -> None:
+    """Refuse, before anything is spent, a budget that cannot pay for a plan and one task."""
+    planner = agents.planner(case)
+    turn = Turn(planner, config.models["planner"], [planner.opening()], planner.config())
+    plan = Usage(input_tokens=turn.most_input, output_tokens=turn.least_output)
+    task_usd = estimate(config, tasks=1).usd(lab.prices, "researcher") or 0
+    if lab.budget.affords(turn.choice.model, plan, leave_usd=task_usd):
+        return
+    if plan_usd := lab.budget.usd(turn.choice.model, plan):
+        raise UserError(
+            f"A budget of ${lab.budget.left_usd:g} cannot buy a dossier: a plan and one research "
+            f"task alone need about ${plan_usd + task_usd:.3f}.",
+            hint="Raise --budget. Nothing was spent.",
+        )
+    raise UserError(
+        "The budget cannot buy a plan and one research task.",
+        hint="Raise --budget, or token_budget for a model with no price. Nothing was spent.",
+    )
+
+
+async def start_dossier(
+    lab: Lab,
+    config: RunConfig,
+    case: Case,
+    folder: Path,
+    *,
+    approver: Approver | None = None,
+    watch: Watcher | None = None,
+) -> Measures:
+    """Raises `Stopped` when `resume` can go on; `mesures.json` is written all the same."""
+    lab.connect(config)
+    with Journal.start(
+        folder,
+        "dossier",
+        config,
+        inputs={**case.origin, "approve": approver is not None},
+        fingerprints=case.fingerprints,
+        budget=lab.budget.cap_usd,
+    ) as journal:
+        return await _run(lab, case, journal, approver, watch)
+
+
+async def continue_dossier(
+    lab: Lab,
+    case: Case,
+    folder: Path,
+    *,
+    approver: Approver | None = None,
+    watch: Watcher | None = None,
+) -> Measures:
+    """Replay what was paid for, then go on. The caller has counted the past spend."""
+    with Journal.resume(folder, fingerprints=case.fingerprints) as journal:
+        return await _run(lab, case, journal, approver, watch)
+
+
+async def _run(
+    lab: Lab, case: Case, journal: Journal, approver: Approver | None, watch: Watcher | None
+) -> Measures:
+    folder = journal.run.folder
+    if watch:
+        watch(journal)
+    job = DossierJob(case, lab.gateway(journal), approver)
+    try:
+        try:
+            await lab.registry.orchestrator(job.gateway.config.impl, lab.settings).run_dossier(job)
+        except ExceptionGroup as group:
+            raise group.exceptions[0] from None
+        if job.dossier:
+            write_atomic(folder / DOSSIER, job.dossier.markdown)
+    except AgentlabError as error:
+        _end(lab, journal, Ended(at_s=journal.now(), status="stopped", reason=str(error)))
+        raise
+    approval = journal.run.approval
+    if approval and not approval.approved:
+        return _end(lab, journal, Ended(at_s=journal.now(), status="stopped", reason=REJECTED))
+    if job.dossier is None:
+        raise Stopped(
+            f"The orchestrator {job.gateway.config.impl!r} returned without a dossier.",
+            hint="Its `run_dossier` must end with `job.assemble`.",
+        )
+    done_s, shortfalls = journal.now(), job.notes.shortfalls()
+    if job.verdicts is None:
+        shortfalls.append("the judge gave no verdict, so there is no score")
+    ended = Ended(
+        at_s=done_s,
+        status="partial" if shortfalls else "complete",
+        reason="; ".join(shortfalls) or None,
+        results=_results(job),
+    )
+    return _end(lab, journal, ended)
+
+
+def _results(job: DossierJob) -> dict[str, Any]:
+    assert job.dossier
+    notes, rubric = job.notes, job.case.rubric
+    results = {
+        "citations": job.dossier.citations,
+        "unreadable": dict(job.case.corpus.unreadable),
+        "checks": {
+            "quotes_rejected": sum(task.rejected for task in notes.tasks.values()),
+            "quotes_dropped": sum(task.dropped for task in notes.tasks.values()),
+            "figures_rejected": notes.figures_rejected,
+            "figures_marked": notes.figures_marked,
+        },
+    }
+    if rubric and job.verdicts is not None:
+        score = rubric.score(job.dossier.body, job.verdicts)
+        results |= {"quality": score.quality, "missed": score.missed}
+    return results
+
+
+def _end(lab: Lab, journal: Journal, ended: Ended) -> Measures:
+    """The journal's last line goes last: a run that it calls finished has all its files."""
+    journal.run.add(ended)
+    measures = measure(journal.run, lab.prices)
+    write_json(journal.run.folder / MEASURES, measures.model_dump(mode="json"))
+    journal.write(ended)
+    return measures

@@ -1,0 +1,96 @@
+"""From a plan to the graph that runs: research tasks, and pieces of writing sized to the lanes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from agentlab.dossier.schemas import Finding, Plan, Section, Task
+from agentlab.runs.events import RunConfig
+
+DECISION = 0
+"""The number of the decision section. The plan's own sections count from 1."""
+MOST_PARTS = 3
+# Under this many findings, a call of its own costs more in overhead than it saves.
+FEWEST_FINDINGS = 3
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One writer call: whole sections, or one of the `parts` of a section."""
+
+    name: str
+    title: str
+    sections: tuple[int, ...]
+    needs: tuple[int, ...]
+    part: int = 0
+    parts: int = 1
+
+
+def research_name(task: int) -> str:
+    return f"research-{task}"
+
+
+def mended(plan: Plan) -> Plan:
+    """The plan with each task in exactly one section: none is lost, and none written twice."""
+    unplaced = dict(enumerate(plan.tasks, start=1))
+    sections = []
+    for section in plan.sections:
+        if tasks := [number for number in section.tasks if unplaced.pop(number, None)]:
+            sections.append(Section(title=section.title, tasks=tasks))
+    sections += [Section(title=task.question, tasks=[n]) for n, task in unplaced.items()]
+    return plan.model_copy(update={"sections": sections})
+
+
+def minimal_plan(request: str, language: str) -> Plan:
+    """What is researched when the planner gives nothing usable."""
+    title = request.splitlines()[0].strip("# ")[:100]
+    tasks, sections = [Task(question=request)], [Section(title=title, tasks=[1])]
+    return Plan(title=title, language=language, tasks=tasks, sections=sections)
+
+
+def pieces_of(plan: Plan, config: RunConfig) -> list[Piece]:
+    every_task = tuple(range(1, len(plan.tasks) + 1))
+    sections = dict(enumerate(plan.sections, start=1))
+    if config.synthesis == "single":
+        return [Piece("dossier", plan.title, (*sections, DECISION), every_task)]
+    pieces = [
+        Piece(
+            f"section-{number}" + (f".{part + 1}" if parts > 1 else ""),
+            sections[number].title,
+            (number,),
+            tuple(sections[number].tasks),
+            part,
+            parts,
+        )
+        for number, parts in _parts(plan, config.parallel).items()
+        for part in range(parts)
+    ]
+    return [*pieces, Piece("decision", "", (DECISION,), every_task)]
+
+
+def _parts(plan: Plan, lanes: int) -> dict[int, int]:
+    """Sections run in waves; those of the last wave are split to use the lanes it leaves idle."""
+    weights = {
+        number: sum(len(plan.tasks[task - 1].criteria) or 1 for task in section.tasks)
+        for number, section in enumerate(plan.sections, start=1)
+    }
+    parts = dict.fromkeys(weights, 1)
+    calls = len(weights) + 1
+    last_wave = list(weights)[-(calls % lanes) :]
+    for _ in range(-calls % lanes):
+        heaviest = max(last_wave, key=lambda number: weights[number] / parts[number])
+        parts[heaviest] = min(parts[heaviest] + 1, MOST_PARTS)
+    return parts
+
+
+def share_of(piece: Piece, findings: Sequence[Finding]) -> list[Finding]:
+    """A part's run of its section's findings. Rival figures for one fact stay together."""
+    parts = max(1, min(piece.parts, len(findings) // FEWEST_FINDINGS))
+    share: list[Finding] = []
+    before = 0
+    for _, group in groupby(findings, key=lambda f: (f.subject, f.criterion) if f.subject else f):
+        facts = list(group)
+        if (2 * before + len(facts)) * parts // (2 * len(findings)) == piece.part:
+            share += facts
+        before += len(facts)
+    return share

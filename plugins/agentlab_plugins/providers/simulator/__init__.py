@@ -1,0 +1,1 @@
+"""A stand-in for Gemini that answers from the request alone, with its timing and its rules."""

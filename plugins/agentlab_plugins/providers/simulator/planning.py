@@ -1,0 +1,51 @@
+"""A plan from the shape of a request: its list items or questions, and the names it compares."""
+
+import re
+from collections.abc import Mapping
+
+from agentlab.dossier.schemas import MAX_TASKS, Plan, Section, Task
+from agentlab.figures.text import detect_language, fold
+
+_ITEM = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+(.+)$", re.MULTILINE)
+_NAME = r"[A-ZÀ-Ý][\w-]+"
+_NAMES = re.compile(rf"{_NAME}(?:, {_NAME})*,? (?:et|ou|and|or|vs\.?|versus) {_NAME}")
+_AND = re.compile(r"\s*[,;]\s*(?:(?:et|ou|and|or)\s+)?|\s+(?:et|ou|and|or|vs\.?|versus)\s+")
+_COMPARED_ON = re.compile(r"\bcompar\w+ .*? (?:sur|selon|on|by|in terms of) (.+)", re.IGNORECASE)
+_ARTICLE = re.compile(r"^(?:l['’]|(?:le|la|les|leurs?|the|their)\s+)", re.IGNORECASE)
+_TITLE_CHARS = 100
+
+
+def plan(request: str, documents: Mapping[str, str]) -> Plan:
+    lines = [line.strip() for line in request.replace("*", "").splitlines() if line.strip()]
+    prose = " ".join(line for line in lines if not line.startswith("#")) or request
+    subjects = _subjects(prose, fold(" ".join([*documents, *documents.values()])))
+    asked = [item.replace("*", "").strip() for item in _ITEM.findall(request)]
+    if not asked:
+        questions = [q.strip() for q in re.findall(r".+?\?", prose)]
+        asked = questions if len(questions) > 1 else [prose]
+    parts = [_task(item, subjects) for item in asked[:MAX_TASKS]]
+    return Plan(
+        title=(lines or [request])[0].strip("# ")[:_TITLE_CHARS],
+        language=detect_language(request),
+        subjects=subjects if any(task.criteria for _, task in parts) else [],
+        tasks=[task for _, task in parts],
+        sections=[Section(title=title, tasks=[n]) for n, (title, _) in enumerate(parts, start=1)],
+    )
+
+
+def _subjects(prose: str, listed: str) -> list[str]:
+    """The longest run of capitalised names of which the documents' titles know one."""
+    runs = [_AND.split(run) for run in _NAMES.findall(prose)]
+    return max((run for run in runs if any(fold(n) in listed for n in run)), key=len, default=[])
+
+
+def _task(item: str, subjects: list[str]) -> tuple[str, Task]:
+    """`Cost: price, fees` is a section named Cost, with two criteria."""
+    title, colon, aspects = (part.strip() for part in item.partition(":"))
+    if not colon or not aspects:
+        compared = _COMPARED_ON.search(item)
+        is_a_topic = len(item.split()) <= 5 and "?" not in item
+        title, aspects = item, compared[1] if compared else item if is_a_topic else ""
+    criteria = [_ARTICLE.sub("", aspect).strip(" .?") for aspect in _AND.split(aspects)]
+    task = Task(question=item, criteria=list(filter(None, criteria)) if subjects else [])
+    return title[:_TITLE_CHARS], task

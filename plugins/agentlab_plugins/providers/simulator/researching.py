@@ -1,0 +1,166 @@
+"""A sub-agent that understands nothing: it searches, then quotes the sentences that fit best."""
+
+import json
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from agentlab.dossier.schemas import Finding, Research
+from agentlab.dossier.wording import language_of
+from agentlab_plugins.providers.simulator.sentences import (
+    QUOTE_CHARS,
+    Sentence,
+    sentences_of,
+    term_set,
+)
+
+MOST_SEARCHES = 2
+EXTRACT_QUOTES = 16
+EXTRACT_CHARS = 5_000
+ENOUGH = 0.6
+"""The share of a query's words that a text must hold to be taken as an answer to it."""
+_REPLACES = re.compile(
+    r"\b(?:remplac|annule|désormais|à compter d|supersed|replac|no longer|from now on|as of)", re.I
+)
+
+
+def next_step(
+    message: Mapping[str, Any], results: Sequence[Mapping[str, Any]], *, can_search: bool
+) -> Research | list[str]:
+    """The findings, or the queries of one more search."""
+    task = message["task"]
+    passages = list(message.get("passages", []))
+    for result in results:
+        # A landing notice may follow the JSON.
+        passages += json.JSONDecoder().raw_decode(result.get("result", "[]"))[0]
+    sentences = sentences_of(passages, language_of(task["language"]))
+    searches = len(results) + ("passages" in message)
+    if can_search and not searches:
+        return [" ".join([task["question"], *task["subjects"]])]
+
+    cells = {
+        (subject, criterion): _cell(subject, criterion, task["subjects"], sentences)
+        for criterion in task["criteria"]
+        for subject in task["subjects"]
+    }
+    missing = [cell for cell, findings in cells.items() if not findings]
+    if missing and can_search and searches < MOST_SEARCHES:
+        return [" ".join(cell) for cell in missing]
+    if len(missing) == len(cells):
+        return _extract(task["question"], sentences)
+    return Research(
+        findings=[finding for findings in cells.values() for finding in findings],
+        unanswered=[
+            f"{criterion} ({', '.join(s for s, c in missing if c == criterion)})"
+            for criterion in dict.fromkeys(criterion for _, criterion in missing)
+        ],
+    )
+
+
+def _cell(
+    subject: str, criterion: str, subjects: Sequence[str], sentences: Sequence[Sentence]
+) -> list[Finding]:
+    wanted = term_set(criterion)
+
+    def about_subject(sentence: Sentence) -> bool:
+        for words in (sentence.terms, term_set(f"{sentence.heading} {sentence.file}")):
+            if named := [name for name in subjects if term_set(name) <= words]:
+                return named == [subject]
+        return False
+
+    shares = {s: len(wanted & s.terms) / (len(wanted) or 1) for s in sentences if about_subject(s)}
+    best = max(ENOUGH, *shares.values()) if shares else ENOUGH
+    fitting = sorted((s for s in shares if shares[s] >= best), key=lambda s: s.figure is None)
+    return list(_with_rival(fitting, subject, criterion)) if fitting else []
+
+
+def _with_rival(fitting: Sequence[Sentence], subject: str, criterion: str) -> Iterator[Finding]:
+    """The first sentence, and one from another file that gives another figure in the same unit."""
+    first = fitting[0]
+    rivals = [
+        other
+        for other in fitting
+        if first.figure and other.figure and other.file != first.file
+        if other.figure.unit == first.figure.unit and other.figure.value != first.figure.value
+    ]
+    pair = sorted([first, *rivals[:1]], key=lambda s: (not _REPLACES.search(s.text), s.file))
+    replacing = [bool(_REPLACES.search(sentence.text)) for sentence in pair]
+    for sentence, replaces in zip(pair, replacing, strict=True):
+        finding = _finding(sentence, subject, criterion)
+        if replacing == [True, False] and not replaces:
+            finding.status = "superseded"
+        elif replacing in ([False, False], [True, True]):
+            finding.status = "disputed"
+        yield finding
+
+
+def _extract(question: str, sentences: Sequence[Sentence]) -> Research:
+    wanted = term_set(question)
+    seen_in = Counter(term for sentence in sentences for term in sentence.terms & wanted)
+    weights = {term: math.log(2 + len(sentences) / (1 + seen_in[term])) for term in sorted(wanted)}
+    passages = list(dict.fromkeys(sentence.passage for sentence in sentences))
+
+    def share(words: frozenset[str]) -> float:
+        return sum(w for term, w in weights.items() if term in words) / (sum(weights.values()) or 1)
+
+    def score(sentence: Sentence) -> float:
+        heading = term_set(sentence.heading)
+        around = share(term_set(sentence.passage) | heading)
+        rank = passages.index(sentence.passage)
+        return share(sentence.terms) + share(sentence.terms | heading) + around + 1 / (2 + rank)
+
+    ranked = sorted(sentences, key=score, reverse=True)
+    plain = [s for s in ranked if wanted <= s.terms | term_set(s.heading)]
+    pair = list(_with_rival(plain, "", question)) if plain else []
+    findings = pair if len(pair) > 1 else []
+    quoted: set[Sentence] = set()
+    for sentence in ranked:
+        if sentence in quoted or any(sentence.text == finding.quote for finding in findings):
+            continue
+        quote = _with_neighbour(sentence, sentences, quoted)
+        if sum(len(finding.quote) for finding in findings) + len(quote.text) > EXTRACT_CHARS:
+            break
+        findings.append(_finding(quote, "", ""))
+        if len(findings) == EXTRACT_QUOTES:
+            break
+    best = max((len(wanted & term_set(f"{s.heading} {s.passage}")) for s in sentences), default=0)
+    return Research(findings=findings, unanswered=[] if best > len(wanted) / 2 else [question])
+
+
+def _with_neighbour(
+    sentence: Sentence, sentences: Sequence[Sentence], quoted: set[Sentence]
+) -> Sentence:
+    """The answer is often in the sentence after the one that names the thing."""
+    quoted.add(sentence)
+    after = (s for s in sentences if s.passage is sentence.passage and s.start >= sentence.end)
+    following = next(after, None)
+    if following is None or following in quoted or following.end - sentence.start > QUOTE_CHARS:
+        return sentence
+    quoted.add(following)
+    return replace(sentence, end=following.end)
+
+
+def _finding(sentence: Sentence, subject: str, criterion: str) -> Finding:
+    text = sentence.text
+    claim = text if term_set(subject) <= sentence.terms else f"{subject} — {text}"
+    return Finding(
+        subject=subject,
+        criterion=criterion,
+        value=_value(sentence, subject) if criterion else "",
+        claim=claim,
+        file=sentence.file,
+        quote=text,
+    )
+
+
+def _value(sentence: Sentence, subject: str) -> str:
+    """Its figure with the unit, or else its first proper name."""
+    text, figure = sentence.text, sentence.figure
+    if figure:
+        unit = "" if figure.currency or figure.unit == "%" else f" {figure.unit}"
+        return text[figure.start : figure.end] + unit
+    names = re.findall(r"(?<=[\s'’])[A-ZÀ-Ý][\w-]+", text)
+    return next((name for name in names if name not in subject), "")
