@@ -4,19 +4,15 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from agentlab.config import Language
 from agentlab.dossier.amounts import Amount, figures, readings
-from agentlab.dossier.corpus import Located
+from agentlab.dossier.corpus import Corpus, Located
 from agentlab.dossier.corpus.terms import terms
 from agentlab.dossier.names import Names, words
 from agentlab.dossier.schemas import Finding
 from agentlab.dossier.subjects import Binding, Statement, statements
 from agentlab.figures.text import detect_language, fold
-
-if TYPE_CHECKING:
-    from agentlab.dossier.corpus import Corpus
 
 MAX_QUOTE_CHARS = 500
 _REQUIREMENT = re.compile(
@@ -43,7 +39,7 @@ class _Source:
     finding: Finding
 
 
-def check_finding(finding: Finding, corpus: "Corpus") -> Located | str:
+def check_finding(finding: Finding, corpus: Corpus) -> Located | str:
     """Where the quote stands in its file, or why the finding cannot be kept."""
     if not words(finding.quote):
         return "the quote is empty"

@@ -2,21 +2,19 @@
 
 import os
 import stat
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from pkgutil import resolve_name
 
-from agentlab.dossier.corpus.extracted import read_docx, read_html, read_pdf
-from agentlab.dossier.corpus.passages import Document, Unreadable
-from agentlab.dossier.corpus.plain import read_csv, read_prose
+from agentlab.dossier.corpus.passages import MAX_FILE_MB, Document, Unreadable
 
-MAX_FILE_MB = 100
-_READERS: dict[str, Callable[[Path], Document]] = {
-    **dict.fromkeys((".md", ".markdown", ".mdx", ".txt", ".text", ".rst", ""), read_prose),
-    **dict.fromkeys((".html", ".htm", ".xhtml"), read_html),
-    **dict.fromkeys((".csv", ".tsv"), read_csv),
-    ".pdf": read_pdf,
-    ".docx": read_docx,
+# By name, so that a library is only imported for a corpus that needs it.
+_READERS = {
+    **dict.fromkeys((".md", ".markdown", ".mdx", ".txt", ".text", ".rst", ""), "plain:read_prose"),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), "html:read"),
+    **dict.fromkeys((".csv", ".tsv"), "plain:read_csv"),
+    ".pdf": "pdf:read",
+    ".docx": "word:read",
 }
 
 
@@ -46,7 +44,9 @@ def list_files(root: Path) -> Listing:
             if not _is_utf8(name):
                 listing.refused[os.fsencode(name).decode(errors="replace")] = "name is not UTF-8"
             elif entry.is_dir(follow_symlinks=False):
-                pending.append((entry.path, name + "/"))
+                # An earlier dossier saved under the corpus must not become a source.
+                if not Path(entry.path, "journal.jsonl").is_file():
+                    pending.append((entry.path, name + "/"))
             else:
                 _add(listing, name, entry)
     listing.stamps = dict(sorted(listing.stamps.items()))
@@ -54,7 +54,7 @@ def list_files(root: Path) -> Listing:
 
 
 def read_document(path: Path) -> Document:
-    document = _READERS[path.suffix.lower()](path)
+    document: Document = resolve_name(f"{__package__}.{_READERS[path.suffix.lower()]}")(path)
     if not document.blocks:
         raise Unreadable("no text")
     return document

@@ -6,18 +6,14 @@ import threading
 import weakref
 from array import array
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-import numpy as np
-
 from agentlab.dossier.corpus.files import list_files
-from agentlab.dossier.corpus.index import Progress, open_index
 from agentlab.dossier.corpus.passages import Located, Passage, Place, PlaceKind
 from agentlab.dossier.corpus.quotes import find_quote
-from agentlab.dossier.corpus.ranking import rank
 from agentlab.errors import UserError
 
 _FORMATS = "Give a folder of Markdown, text, HTML, PDF, DOCX or CSV files."
@@ -34,12 +30,15 @@ class Corpus:
     """Safe to share between threads. A file that is not in `files` raises `KeyError`."""
 
     def __init__(self, index: sqlite3.Connection, refused: Mapping[str, str]) -> None:
+        from agentlab.dossier.corpus.ranking import Ranker
+
         self._index = index
         self._index_in_use = threading.Lock()
         weakref.finalize(self, index.close)
         rows = self._select("file, digest, title, kind, passages FROM files ORDER BY rowid")
-        firsts = list(accumulate((row[-1] for row in rows), initial=0))
-        self._firsts = np.array(firsts)
+        counts = [row[-1] for row in rows]
+        firsts = accumulate(counts, initial=0)
+        self._ranker = Ranker(counts, self._shelf, self._passage)
         self._entries = {
             file: _Entry(title, kind, range(first, first + count))
             for (file, _, title, kind, count), first in zip(rows, firsts, strict=False)
@@ -51,8 +50,10 @@ class Corpus:
         self.fingerprint = hashlib.sha256(ascii([row[:2] for row in rows]).encode()).hexdigest()
 
     @classmethod
-    def open(cls, root: Path, progress: Progress | None = None) -> Self:
+    def open(cls, root: Path, progress: Callable[[int, int], None] | None = None) -> Self:
         """Blocks while the folder is indexed, telling `progress` the files done and the total."""
+        from agentlab.dossier.corpus.index import open_index
+
         if not root.is_dir():
             problem = "is not a folder" if root.exists() else "does not exist"
             raise UserError(f"The corpus {root} {problem}.", hint=_FORMATS)
@@ -83,7 +84,7 @@ class Corpus:
 
     def search(self, query: str, limit: int) -> list[Passage]:
         """The best passages first. Any text is a query."""
-        return [self._passage(p) for p in rank(query, limit, self._shelf, self._firsts)]
+        return self._ranker.best(query, limit)
 
     def read(self, file: str, start: int, count: int) -> list[Passage]:
         """The passages numbered from `start`; fewer than `count` at the end of the file."""

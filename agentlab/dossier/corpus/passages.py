@@ -7,8 +7,12 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 PlaceKind = Literal["page", "line"]
+MAX_FILE_MB = 100
 PASSAGE_CHARS = 700
 HEADING_CHARS = 160
+TERM_LEVEL = 99
+"""The level of a term in a list of definitions: it heads its definition, and is text as well."""
+_ASIDES = re.compile(r"(?i)note|tip|warning|caution|important|astuce|attention|avertissement")
 # From the best place to cut a long block to the worst.
 _CUTS = tuple(map(re.compile, (r"(?<=[.!?…])[\"”’»)]*\s+(?![a-zà-ÿ»])", r"\n", r"\s+")))
 
@@ -80,12 +84,13 @@ def _spans(document: Document) -> list[tuple[int, int, tuple[str, ...]]]:
     outline: dict[int, str] = {}
     extensible = False
     for block, following in zip(document.blocks, [*document.blocks[1:], None], strict=False):
-        if block.level:
+        if block.level and not _ASIDES.fullmatch(document.text, block.start, block.end):
             outline = {level: name for level, name in outline.items() if level < block.level}
             outline[block.level] = _label(document.text[block.start : block.end])
             extensible = False
             # A heading with nothing under it may be all that is said on its subject.
-            if following and not 0 < following.level <= block.level:
+            has_body = following and not 0 < following.level <= block.level
+            if has_body and block.level != TERM_LEVEL:
                 continue
         headings = (*list(outline.values())[-3:], block.columns[:PASSAGE_CHARS])
         for start, end in _pieces(document.text, block.start, block.end):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
 
-from agentlab.dossier.corpus.passages import Block, Document, Unreadable
+from agentlab.dossier.corpus.passages import TERM_LEVEL, Block, Document, Unreadable
 from agentlab.errors import UserError
 from agentlab.resources import read_text
 
@@ -19,6 +19,9 @@ _STRUCTURE = re.compile(
       | (?P<columns>.*\|.*)\n[ |:]*+-[- |:]*+(?P<rows>(?:\n.*\|.*)++)
       | (?<![^\n]\n)(?:[=*~^-]{3,}\n)?[ ]*(?P<underlined>\w.{0,120})
         \n(?P<rule>[=*~^-])(?P=rule){2,}$
+      | (?<![^\n]\n)(?P<numbered>(?P<number>\d+(?:\.\d+)+)\.?[^\S\n][A-ZÀ-Ý].{0,100}(?:\n\S.{0,80})?)
+        (?<![.,;])(?=\n\n)
+      | (?<![^\n]\n)(?P<term>\S.{0,80})(?<![.,;])(?=\n(?:\t|[ ]{4})[ \t]*\w)
     )""",
     re.MULTILINE | re.VERBOSE,
 )
@@ -63,6 +66,10 @@ def _prose_blocks(text: str, hashes: bool) -> Iterator[Block]:
         done = found.end()
         if found["hashes"]:
             yield Block(*found.span("heading"), level=len(found["hashes"]))
+        elif found["numbered"]:
+            yield Block(*found.span("numbered"), level=found["number"].count(".") + 1)
+        elif found["term"]:
+            yield Block(*found.span("term"), level=TERM_LEVEL)
         elif found["rule"]:
             yield Block(*found.span("underlined"), level="*=-~^".index(found["rule"]) or 1)
         else:

@@ -1,7 +1,10 @@
-"""BM25 over passages. Postings are sorted arrays, so a query is a few numpy operations."""
+"""BM25 over all passages with numpy, then a closer look at the best of them."""
 
+import re
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
 from zlib import crc32
 
 import numpy as np
@@ -9,11 +12,23 @@ from numpy.typing import NDArray
 
 from agentlab.dossier.corpus.passages import Passage
 from agentlab.dossier.corpus.terms import terms
+from agentlab.figures.text import fold
 
-K1, B = 1.2, 0.6
+K1, B = 1.2, 0.5
+SHORTLIST = 60
+MAX_QUERY_TERMS = 64
+# What is added to a passage's BM25 score, in units of a term's rarity.
+IN_FILE, IN_SENTENCE, IN_PHRASE, IN_HEADING = 0.3, 0.5, 0.3, 0.2
+WITH_FIGURE = 1.3
+
 # A term is known by its hash: a vocabulary would outgrow memory on a CSV of identifiers.
 _POSTING = np.dtype([("term", "<u4"), ("passage", "<u4"), ("weight", "<f4")])
 _SHELF_SHIFT = 20
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\n|\n(?=.*\|)")
+_ASKS_FOR_FIGURE = re.compile(
+    r"\b(?:how (?:many|much|long|large|big|often|fast|old)|when|year|combien|quand|annee|date"
+    r"|price|cost|prix|cout|tarif|montant|duree|delai|taux|rate|size|taille|maxim|minim|default)"
+)
 
 
 class Postings:
@@ -24,7 +39,7 @@ class Postings:
         self._lengths = array("I")
 
     def add(self, passage: Passage) -> None:
-        found = terms(f"{passage.file} {passage.heading} {passage.text}")
+        found = terms(f"{passage.file.rsplit('.', 1)[0]} {passage.heading} {passage.text}")
         self._terms.extend(map(crc32, map(str.encode, found)))
         self._lengths.append(len(found))
 
@@ -48,17 +63,84 @@ class Postings:
                 yield shelf, postings.tobytes()
 
 
-def rank(
-    query: str, limit: int, shelf: Callable[[int], bytes], firsts: NDArray[np.int64]
-) -> list[int]:
-    total = int(firsts[-1])
-    scores = np.zeros(total)
-    for term in dict.fromkeys(terms(query)):
-        key = crc32(term.encode())
-        postings = np.frombuffer(shelf(key >> _SHELF_SHIFT), _POSTING)
-        postings = postings[postings["term"] == key]
-        idf = np.log(1 + (total - len(postings) + 0.5) / (len(postings) + 0.5))
-        scores[postings["passage"]] += idf * postings["weight"]
+class Ranker:
+    def __init__(
+        self,
+        passages_per_file: Sequence[int],
+        shelf: Callable[[int], bytes],
+        passage: Callable[[int], Passage],
+    ) -> None:
+        self._files = len(passages_per_file)
+        self._file_of = np.repeat(np.arange(self._files), passages_per_file)
+        self._shelf = shelf
+        self._passage = passage
+
+    def best(self, query: str, limit: int) -> list[Passage]:
+        asked = terms(query)[: 8 * MAX_QUERY_TERMS]
+        scores, rarity = self._bm25(list(dict.fromkeys(asked))[:MAX_QUERY_TERMS])
+        question = _Question(
+            rarity, set(pairwise(asked)), _ASKS_FOR_FIGURE.search(fold(query)) is not None
+        )
+        shortlist = [(scores[p], self._passage(p)) for p in _top(scores, max(limit, SHORTLIST))]
+        shortlist.sort(key=lambda scored: -scored[0] - question.closeness(scored[1]))
+        distinct: dict[tuple[str, str], Passage] = {}
+        for _, passage in shortlist:  # copies of a document would crowd the others out
+            distinct.setdefault((passage.heading, passage.text), passage)
+        return list(distinct.values())[: max(limit, 0)]
+
+    def _bm25(self, wanted: Sequence[str]) -> tuple[NDArray[np.float64], dict[str, float]]:
+        total = len(self._file_of)
+        scores, file_scores = np.zeros(total), np.zeros(self._files)
+        rarity = {}
+        for term in wanted:
+            key = crc32(term.encode())
+            shelf = np.frombuffer(self._shelf(key >> _SHELF_SHIFT), _POSTING)
+            postings = shelf[slice(*shelf["term"].searchsorted([key, key + 1]))]
+            passages = postings["passage"].astype(np.intp)
+            rarity[term] = _rarity(len(passages), total)
+            scores[passages] += rarity[term] * postings["weight"]
+            # A document may name its subject once, far from the passage that answers.
+            files = np.bincount(self._file_of[passages], minlength=self._files) > 0
+            file_scores += files * _rarity(int(files.sum()), self._files)
+        scores += IN_FILE * file_scores[self._file_of] * (scores > 0)
+        return scores, rarity
+
+
+@dataclass(frozen=True)
+class _Question:
+    rarity: Mapping[str, float]
+    phrases: set[tuple[str, str]]
+    asks_for_figure: bool
+
+    def closeness(self, passage: Passage) -> float:
+        """What BM25 cannot see: the terms in one sentence, side by side, or in the heading."""
+        heading = terms(passage.heading.rpartition(" > ")[2])
+        sentences = [terms(sentence) for sentence in _SENTENCE_END.split(passage.text)]
+        pairs = {pair for found in (heading, *sentences) for pair in pairwise(found)}
+        together = max(
+            self._weight({*found, *heading}) * (WITH_FIGURE if self._answers(found) else 1)
+            for found in sentences
+        )
+        return (
+            IN_SENTENCE * together
+            + IN_PHRASE * self._weight({term for pair in pairs & self.phrases for term in pair})
+            + IN_HEADING * self._weight(set(heading))
+        )
+
+    def _answers(self, sentence: Sequence[str]) -> bool:
+        return self.asks_for_figure and any(term[0].isdigit() for term in sentence)
+
+    def _weight(self, found: set[str]) -> float:
+        return sum(rarity for term, rarity in self.rarity.items() if term in found)
+
+
+def _rarity(holders: int, total: int) -> float:
+    return float(np.log(1 + (total - holders + 0.5) / (holders + 0.5)))
+
+
+def _top(scores: NDArray[np.float64], count: int) -> list[int]:
+    """The positions of the highest positive scores; of equal ones, the first."""
     matching = np.flatnonzero(scores)
-    best = matching[np.argsort(-scores[matching], kind="stable")[: max(limit, 0)]]
-    return [int(position) for position in best]
+    if len(matching) > count:
+        matching = matching[scores[matching] >= np.partition(scores[matching], -count)[-count]]
+    return [int(p) for p in matching[np.argsort(-scores[matching], kind="stable")[:count]]]

@@ -22,6 +22,7 @@ _STOP_WORDS = """
 """
 _IGNORED = frozenset(_STOP_WORDS.split())
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
+_CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
 _ENGLISH, _FRENCH = Stemmer.Stemmer("english", 0), Stemmer.Stemmer("french", 0)
 _stemmers_in_use = threading.Lock()
 
@@ -32,7 +33,10 @@ def terms(text: str) -> list[str]:
 
 @lru_cache(maxsize=2**18)
 def _terms_of(token: str) -> tuple[str, ...]:
-    return tuple(_stem(word) for word in _WORD.findall(fold(token)) if word not in _IGNORED)
+    words = _WORD.findall(fold(token))
+    if len(parts := _CAMEL_HUMP.split(token)) > 1:
+        words += [word for word in _WORD.findall(fold(" ".join(parts))) if word not in words]
+    return tuple(_stem(word) for word in words if word not in _IGNORED)
 
 
 def _stem(word: str) -> str:
