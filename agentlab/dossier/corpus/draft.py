@@ -34,6 +34,10 @@ class Draft:
             self._append("\n" if columns else "\n\n")
         self._block_start, self._gap = self._length, ""
 
+    def end_section(self, level: int) -> None:
+        if self._blocks:
+            self._blocks.append(Block(self._length, self._length, level))
+
     def finish(self, title: str) -> Document:
         self.end_block()
         return Document("".join(self._parts), self._blocks, self._kind, self._starts, title)

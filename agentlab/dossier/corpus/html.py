@@ -73,6 +73,8 @@ class _Page:
             self._row = None
         elif self._row is None and element.tag in _BLOCKS:
             self.draft.end_block(_LEVELS.get(element.tag, 0))
+            if element.tag == "dl":
+                self.draft.end_section(TERM_LEVEL)
         self._write(element.tail)
 
     def _write(self, text: str | None) -> None:

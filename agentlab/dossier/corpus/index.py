@@ -1,6 +1,8 @@
 """The index of a corpus: one SQLite file in the user's cache, never changed once written."""
 
 import hashlib
+import os
+import shutil
 import sqlite3
 from array import array
 from collections.abc import Callable
@@ -29,21 +31,48 @@ CREATE TABLE shelves (shelf INTEGER PRIMARY KEY, postings);
 
 def open_index(listing: Listing, progress: Progress | None) -> sqlite3.Connection:
     """The index of these files as they are now, built first if need be."""
-    folder = user_cache_path("agentlab") / "corpus" / _digest(repr(listing.root).encode())
+    try:
+        return _cached(listing, progress)
+    except (OSError, sqlite3.OperationalError):  # a read-only home, or a full disk
+        database = sqlite3.connect(":memory:", check_same_thread=False)
+        _build(database, listing, progress)
+        return database
+
+
+def _cached(listing: Listing, progress: Progress | None) -> sqlite3.Connection:
+    root = os.fsencode(listing.root)
+    folder = user_cache_path("agentlab") / "corpus" / _digest(root)
     # This package's code is part of the name, so that an upgrade never reads an older index.
     code = b"".join(source.read_bytes() for source in sorted(Path(__file__).parent.glob("*.py")))
     path = folder / f"{_digest(code + repr(listing.stamps).encode())}.sqlite"
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with FileLock(folder / "lock"):
-        if not path.exists():
-            for outdated in folder.glob("*.sqlite"):
-                with suppress(OSError):  # Windows keeps a file that another process has open
-                    outdated.unlink()
-            draft = folder / "draft.sqlite"
-            with closing(sqlite3.connect(draft)) as database:
-                _build(database, listing, progress)
-            draft.replace(path)
-        return sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True, check_same_thread=False)
+        with suppress(sqlite3.DatabaseError):  # absent or damaged
+            return _connect(path)
+        _discard_outdated(folder)
+        (folder / "root").write_bytes(root)
+        draft = folder / "draft.sqlite"
+        with closing(sqlite3.connect(draft)) as database:
+            _build(database, listing, progress)
+        return _connect(draft.replace(path))
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    uri = f"{path.absolute().as_uri()}?mode=ro&immutable=1"
+    database = sqlite3.connect(uri, uri=True, check_same_thread=False)
+    database.execute("SELECT count(*) FROM files")
+    return database
+
+
+def _discard_outdated(folder: Path) -> None:
+    """An index holds a copy of the documents, so it should not outlive them."""
+    for outdated in folder.glob("*.sqlite"):
+        with suppress(OSError):  # Windows keeps a file that another process has open
+            outdated.unlink()
+    for marker in folder.parent.glob("*/root"):
+        with suppress(OSError):
+            if not Path(os.fsdecode(marker.read_bytes())).exists():
+                shutil.rmtree(marker.parent)
 
 
 def _build(database: sqlite3.Connection, listing: Listing, progress: Progress | None) -> None:

@@ -58,13 +58,7 @@ class Corpus:
             problem = "is not a folder" if root.exists() else "does not exist"
             raise UserError(f"The corpus {root} {problem}.", hint=_FORMATS)
         listing = list_files(root)
-        try:
-            corpus = cls(open_index(listing, progress), listing.refused)
-        except (OSError, sqlite3.OperationalError) as error:
-            raise UserError(
-                f"The index of {root} cannot be saved: {error}.",
-                hint="Free some disk space, or set XDG_CACHE_HOME to a folder you can write to.",
-            ) from error
+        corpus = cls(open_index(listing, progress), listing.refused)
         if corpus.files:
             return corpus
         if not corpus.unreadable:

@@ -49,7 +49,7 @@ class Block(NamedTuple):
     start: int
     end: int
     level: int = 0
-    """From 1 for a heading."""
+    """From 1 for a heading. An empty heading only ends the section before it."""
     columns: str = ""
     """For a row, the header of its table."""
 
@@ -86,7 +86,8 @@ def _spans(document: Document) -> list[tuple[int, int, tuple[str, ...]]]:
     for block, following in zip(document.blocks, [*document.blocks[1:], None], strict=False):
         if block.level and not _ASIDES.fullmatch(document.text, block.start, block.end):
             outline = {level: name for level, name in outline.items() if level < block.level}
-            outline[block.level] = _label(document.text[block.start : block.end])
+            if block.end > block.start:
+                outline[block.level] = _label(document.text[block.start : block.end])
             extensible = False
             # A heading with nothing under it may be all that is said on its subject.
             has_body = following and not 0 < following.level <= block.level

@@ -48,7 +48,7 @@ def _write_page(draft: Draft, text: str, number: int, headings: dict[str, int]) 
     for line in text.split("\n"):
         if _CONTENTS_LINE.search(line[-30:]):
             continue
-        if headings and (level := headings.pop(_bare(line), 0)):
+        if headings and not line.endswith(".") and (level := headings.pop(_bare(line), 0)):
             draft.end_block()
             draft.write(line, number)
             draft.end_block(level)

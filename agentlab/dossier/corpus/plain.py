@@ -12,19 +12,16 @@ from agentlab.resources import read_text
 _PARAGRAPH = re.compile(r"\S.*(?:\n[^\S\n]*\S.*)*")
 _LINE = re.compile(r"\S.*")
 _FRONT_MATTER_TITLE = re.compile(r"---\n(?:\w.*\n){0,30}?title: *[\"']?(.*?)[\"']?\n")
-_STRUCTURE = re.compile(
-    r"""^(?:
-        (?P<fence>```|~~~)[^`~\n]*\n(?s:.*?)(?:^(?P=fence)|\Z)
-      | (?P<hashes>\#{1,6})[ \t]+(?P<heading>\S.*)
-      | (?P<columns>.*\|.*)\n[ |:]*+-[- |:]*+(?P<rows>(?:\n.*\|.*)++)
-      | (?<![^\n]\n)(?:[=*~^-]{3,}\n)?[ ]*(?P<underlined>\w.{0,120})
-        \n(?P<rule>[=*~^-])(?P=rule){2,}$
-      | (?<![^\n]\n)(?P<numbered>(?P<number>\d+(?:\.\d+)+)\.?[^\S\n][A-ZÀ-Ý].{0,100}(?:\n\S.{0,80})?)
-        (?<![.,;])(?=\n\n)
-      | (?<![^\n]\n)(?P<term>\S.{0,80})(?<![.,;])(?=\n(?:\t|[ ]{4})[ \t]*\w)
-    )""",
-    re.MULTILINE | re.VERBOSE,
-)
+_FENCE = r"(?P<fence>```|~~~)[^`~\n]*\n(?s:.*?)(?:^(?P=fence)|\Z)"
+_HASHED = r"(?P<hashes>#{1,6})[ \t]+(?P<heading>\S.*)"
+_TABLE = r"(?P<columns>(?=.*\|).*+)\n[ |:]*+-[- |:]*+(?:\n(?=.*\|).*+)++"
+_AFTER_BLANK = r"(?<![^\n]\n)"
+_UNDERLINED = r"(?:[=*~^-]{3,}\n)? *(?P<underlined>[\w`].{0,120}+)\n(?P<rule>[=*~^-])(?P=rule){2,}$"
+_NUMBERED = r"(?P<number>\d+(?:\.\d+)+)\.?\s+[A-ZÀ-Ý].{0,100}(?:\n\S.{0,80})?(?<![.,;])(?=\n\n)"
+_DEFINITION = r"(?P<term>(?:\S.{0,80}+(?<![.,;])\n){1,3})(?:\t| {4})\s*\w.*(?:\n+[ \t].*)*+"
+_MARKDOWN = re.compile(rf"(?m)^(?:{_FENCE}|{_HASHED}|{_TABLE}|{_AFTER_BLANK}{_UNDERLINED})")
+# In plain text, a line that opens with # is more often a comment or a prompt than a heading.
+_TEXT = re.compile(rf"(?m)^(?:{_TABLE}|{_AFTER_BLANK}(?:{_UNDERLINED}|{_NUMBERED}|{_DEFINITION}))")
 _CSV_ROW = re.compile(r'(?:(?<![^,;\t\n])"(?:[^"]|""){0,5000}+"|[^\n])+')
 
 
@@ -40,10 +37,9 @@ def source_text(path: Path) -> str:
 
 def read_prose(path: Path) -> Document:
     text = source_text(path)
-    # Elsewhere than in Markdown, a line that opens with # is more often a comment or a prompt.
-    hashes = path.suffix.lower() in (".md", ".markdown", ".mdx") or text.startswith("# ")
+    is_markdown = path.suffix.lower() in (".md", ".markdown", ".mdx") or text.startswith("# ")
     title = _FRONT_MATTER_TITLE.match(text)
-    blocks = list(_prose_blocks(text, hashes))
+    blocks = list(_prose_blocks(text, _MARKDOWN if is_markdown else _TEXT))
     return Document(text, blocks, "line", _line_starts(text), title[1] if title else "")
 
 
@@ -57,25 +53,32 @@ def read_csv(path: Path) -> Document:
     return Document(text, blocks, "line", _line_starts(text))
 
 
-def _prose_blocks(text: str, hashes: bool) -> Iterator[Block]:
+def _prose_blocks(text: str, structure: re.Pattern[str]) -> Iterator[Block]:
     done = 0
-    for found in _STRUCTURE.finditer(text):
-        if found["fence"] or (found["hashes"] and not hashes):
+    for found in structure.finditer(text):
+        parts = found.groupdict()
+        if parts.get("fence"):
             continue
-        yield from (Block(*p.span()) for p in _PARAGRAPH.finditer(text, done, found.start()))
+        yield from _paragraphs(text, done, found.start())
         done = found.end()
-        if found["hashes"]:
+        if parts.get("hashes"):
             yield Block(*found.span("heading"), level=len(found["hashes"]))
-        elif found["numbered"]:
-            yield Block(*found.span("numbered"), level=found["number"].count(".") + 1)
-        elif found["term"]:
-            yield Block(*found.span("term"), level=TERM_LEVEL)
+        elif parts.get("number"):
+            yield Block(*found.span(), level=found["number"].count(".") + 1)
+        elif parts.get("term"):
+            yield Block(found.start(), found.end("term") - 1, level=TERM_LEVEL)
+            yield from _paragraphs(text, found.end("term"), done)
+            yield Block(done, done, level=TERM_LEVEL)
         elif found["rule"]:
             yield Block(*found.span("underlined"), level="*=-~^".index(found["rule"]) or 1)
         else:
             for row in _LINE.finditer(text, *found.span()):
                 yield Block(*row.span(), columns=found["columns"].strip())
-    yield from (Block(*p.span()) for p in _PARAGRAPH.finditer(text, done))
+    yield from _paragraphs(text, done, len(text))
+
+
+def _paragraphs(text: str, start: int, end: int) -> Iterator[Block]:
+    return (Block(*paragraph.span()) for paragraph in _PARAGRAPH.finditer(text, start, end))
 
 
 def _line_starts(text: str) -> list[int]:

@@ -18,12 +18,13 @@ K1, B = 1.2, 0.5
 SHORTLIST = 60
 MAX_QUERY_TERMS = 64
 # What is added to a passage's BM25 score, in units of a term's rarity.
-IN_FILE, IN_SENTENCE, IN_PHRASE, IN_HEADING = 0.3, 0.5, 0.3, 0.2
-WITH_FIGURE = 1.3
+IN_FILE, IN_SENTENCE, IN_PHRASE, IN_HEADING = 0.3, 0.5, 0.2, 0.35
+WITH_FIGURE = 1.5
 
 # A term is known by its hash: a vocabulary would outgrow memory on a CSV of identifiers.
 _POSTING = np.dtype([("term", "<u4"), ("passage", "<u4"), ("weight", "<f4")])
 _SHELF_SHIFT = 20
+_MOST_TOKENS_KEPT = 1_000_000
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\n|\n(?=.*\|)")
 _ASKS_FOR_FIGURE = re.compile(
     r"\b(?:how (?:many|much|long|large|big|often|fast|old)|when|year|combien|quand|annee|date"
@@ -31,17 +32,29 @@ _ASKS_FOR_FIGURE = re.compile(
 )
 
 
+class _Hashes(dict[str, bytes]):
+    """The packed terms of each token met. Looking them up is the inner loop of indexing."""
+
+    def __missing__(self, token: str) -> bytes:
+        if len(self) > _MOST_TOKENS_KEPT:
+            self.clear()
+        self[token] = packed = array("I", map(_hash, terms(token))).tobytes()
+        return packed
+
+
 class Postings:
     """The terms of each passage added, in order."""
 
     def __init__(self) -> None:
+        self._hashes = _Hashes()
         self._terms = array("I")
         self._lengths = array("I")
 
     def add(self, passage: Passage) -> None:
-        found = terms(f"{passage.file.rsplit('.', 1)[0]} {passage.heading} {passage.text}")
-        self._terms.extend(map(crc32, map(str.encode, found)))
-        self._lengths.append(len(found))
+        tokens = f"{passage.file.rsplit('.', 1)[0]} {passage.heading} {passage.text}".split()
+        before = len(self._terms)
+        self._terms.frombytes(b"".join(map(self._hashes.__getitem__, tokens)))
+        self._lengths.append(len(self._terms) - before)
 
     def shelves(self) -> Iterator[tuple[int, bytes]]:
         """The postings, in groups of terms that are stored and fetched together."""
@@ -93,7 +106,7 @@ class Ranker:
         scores, file_scores = np.zeros(total), np.zeros(self._files)
         rarity = {}
         for term in wanted:
-            key = crc32(term.encode())
+            key = _hash(term)
             shelf = np.frombuffer(self._shelf(key >> _SHELF_SHIFT), _POSTING)
             postings = shelf[slice(*shelf["term"].searchsorted([key, key + 1]))]
             passages = postings["passage"].astype(np.intp)
@@ -132,6 +145,10 @@ class _Question:
 
     def _weight(self, found: set[str]) -> float:
         return sum(rarity for term, rarity in self.rarity.items() if term in found)
+
+
+def _hash(term: str) -> int:
+    return crc32(term.encode())
 
 
 def _rarity(holders: int, total: int) -> float:

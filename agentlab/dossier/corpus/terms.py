@@ -11,7 +11,7 @@ from agentlab.figures.text import fold
 
 _STOP_WORDS = """
     a about am an and any are as at be been being but by can could did do does for from had has
-    have he her his how i if in into is it its many may me much my of on or our s shall she should
+    have he her his how i if in into is it its many may me most much my of on or our s shall she should
     so t than that the their them then there these they this those to us was we were what when
     where which who whom whose why will with would you your
     au aux avec c ce ceci cela ces cet cette chez combien comment d dans de des donc dont du elle
@@ -22,6 +22,7 @@ _STOP_WORDS = """
 """
 _IGNORED = frozenset(_STOP_WORDS.split())
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
+_IDENTIFIER = re.compile(r"(?<![a-z0-9])[a-z0-9]+(?:_[a-z0-9]+)+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
 _ENGLISH, _FRENCH = Stemmer.Stemmer("english", 0), Stemmer.Stemmer("french", 0)
 _stemmers_in_use = threading.Lock()
@@ -31,12 +32,13 @@ def terms(text: str) -> list[str]:
     return list(chain.from_iterable(map(_terms_of, text.split())))
 
 
-@lru_cache(maxsize=2**18)
+@lru_cache(maxsize=2**16)
 def _terms_of(token: str) -> tuple[str, ...]:
     words = _WORD.findall(fold(token))
     if len(parts := _CAMEL_HUMP.split(token)) > 1:
         words += [word for word in _WORD.findall(fold(" ".join(parts))) if word not in words]
-    return tuple(_stem(word) for word in words if word not in _IGNORED)
+    stems = [_stem(word) for word in words if word not in _IGNORED]
+    return (*stems, *_IDENTIFIER.findall(token.lower())) if "_" in token else tuple(stems)
 
 
 def _stem(word: str) -> str:
