@@ -1,0 +1,72 @@
+"""The few lines that say what a run took, cost and scored."""
+
+from collections.abc import Iterator
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+
+from agentlab.cost.measures import Measures
+from agentlab.render.console import SIMULATED, plain
+from agentlab.render.timeline import seconds
+
+_CHECKS = {
+    "quotes_rejected": "quotes sent back",
+    "quotes_dropped": "quotes dropped",
+    "figures_rejected": "figures sent back",
+    "figures_marked": "figures marked as unsourced",
+}
+
+
+def summary(measures: Measures) -> RenderableType:
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="bold", no_wrap=True)
+    table.add_column(overflow="fold")
+    reason = f": {measures.reason}" if measures.reason else ""
+    style = "green" if measures.status == "complete" else "yellow"
+    table.add_row(
+        "Status", plain(measures.status + " (resumed)" * measures.resumed + reason, style)
+    )
+    for label, parts in _lines(measures):
+        if text := ", ".join(filter(None, parts)):
+            table.add_row(label, plain(text))
+    return Group(table, plain(SIMULATED, "yellow")) if measures.simulated else table
+
+
+def dollars(usd: float | None) -> str:
+    """Enough decimals that a small cost does not read as none."""
+    if usd is None:
+        return "unknown"
+    return "<$0.0001" if 0 < usd < 0.0001 else f"${usd:,.{4 if 0 < usd < 1 else 2}f}"
+
+
+def _lines(m: Measures) -> Iterator[tuple[str, list[str]]]:
+    phases = [f"{name} {seconds(value)}" for name, value in m.phases.items() if value is not None]
+    yield "Time", [seconds(m.duration_s) + (f" ({', '.join(phases)})" if phases else "")]
+    failed = f" ({m.failed_calls} failed)" if m.failed_calls else ""
+    waited = f"{seconds(m.wait_s)} spent on limits and back-off" if m.wait_s >= 0.05 else ""
+    yield "Calls", [f"{m.calls}{failed}", waited]
+    tokens_in = f"{m.input_tokens:,} in ({m.cached_tokens:,} cached)"
+    yield "Tokens", [tokens_in, f"{m.output_tokens:,} out ({m.thinking_tokens:,} thinking)"]
+    yield "Cost", list(_cost(m))
+    if m.quality is not None:
+        yield "Quality", [f"{m.quality:g} out of 100"]
+    yield "Missed", m.missed
+    cited = f"{len(m.citations)} quotes found in their sources" if m.citations else ""
+    counts = (
+        f"{n} {_CHECKS.get(name, name.replace('_', ' '))}" for name, n in m.checks.items() if n
+    )
+    yield "Checks", [cited, *counts]
+    yield "Changed", m.changed
+
+
+def _cost(m: Measures) -> Iterator[str]:
+    if m.cost_usd is None:
+        yield "unknown: a model has no price (PRIX_JSON gives it one)"
+    else:
+        notional = " (notional: nothing was paid)" if m.simulated else ""
+        yield f"{dollars(m.cost_usd)} at the prices of {m.priced_on}{notional}"
+    if m.unconfirmed_usd != 0:
+        most = "more" if m.unconfirmed_usd is None else f"{dollars(m.unconfirmed_usd)} more at most"
+        yield f"perhaps {most} for calls that got no reply"
+    if m.judge_cost_usd != 0:
+        yield f"judge apart: {dollars(m.judge_cost_usd)}"
