@@ -63,7 +63,7 @@ async def resume_dossier(
     inputs = run.started.inputs
     origin = (inputs["question"], inputs["corpus"], inputs["case"])
     opened = await asyncio.to_thread(open_case, *origin, progress=progress)
-    async with Lab(settings, cap_usd=budget or run.started.budget) as lab:
+    async with Lab(settings, cap_usd=budget or run.budget) as lab:
         lab.connect(run.started.config)
         lab.budget.count(run)
         approver = (approver or _nobody) if inputs["approve"] else None

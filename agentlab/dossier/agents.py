@@ -36,8 +36,8 @@ async def researcher(
     payload: dict[str, Any] = {"task": _brief(task, plan)}
     if prefetch:
         queries = [*cells, f"{task.question} {task.keywords}"]
-        limit = len(queries) + 1 if cells else PREFETCHED_PASSAGES
-        payload["passages"] = await best_passages(case.corpus, queries, limit)
+        at_least = 0 if cells else PREFETCHED_PASSAGES
+        payload["passages"] = await best_passages(case.corpus, queries, at_least=at_least)
     return Agent(
         name,
         "researcher",
@@ -57,7 +57,7 @@ async def research_repair(
     payload = {
         "task": _brief(task, plan),
         "rejected": [finding.model_dump() | {"problem": problem} for finding, problem in rejected],
-        "passages": await best_passages(case.corpus, queries, 2 * len(rejected)),
+        "passages": await best_passages(case.corpus, queries),
     }
     return Agent(
         f"{first.task}/repair",

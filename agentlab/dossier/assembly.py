@@ -110,7 +110,8 @@ class _Page:
         for (file, quote), number in self.sources.items():
             place = self.notes.places[file, quote]
             where = f"{escape(file)}, {self.words[place.kind]} {place.number}"
-            yield f"{number}. {where}{self.words['colon']}{self.words['quote'].format(escape(quote))}"
+            quoted = self.words["quote"].format(escape(quote))
+            yield f"{number}. {where}{self.words['colon']}{quoted}"
 
     def _cite(self, findings: Sequence[Finding]) -> str:
         numbers = {

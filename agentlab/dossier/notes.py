@@ -60,7 +60,7 @@ class Notes:
             *(f"task {n} failed ({task.failure})" for n, task in tasks if task.failure),
             *(f"the budget cut task {n} short" for n, task in tasks if task.short_of_money),
             *(
-                f"{'the decision' if n == DECISION else f'section {n}'} is not written in full ({why})"
+                f"{'the decision' if n == DECISION else f'section {n}'} is incomplete ({why})"
                 for n, why in sorted(self.writer_failures.items())
             ),
             *([f"{self.figures_marked} figure(s) have no source"] if self.figures_marked else []),

@@ -25,8 +25,8 @@ Watcher = Callable[[Journal], None]
 
 
 def roles_of(case: Case) -> list[Role]:
-    judged = case.rubric is not None and case.rubric.judged
-    return ["planner", "researcher", "writer", *(["judge"] if judged else [])]
+    roles: list[Role] = ["planner", "researcher", "writer"]
+    return [*roles, "judge"] if case.rubric and case.rubric.judged else roles
 
 
 def check_affordable(lab: Lab, config: RunConfig, case: Case) -> None:
@@ -80,7 +80,9 @@ async def continue_dossier(
     watch: Watcher | None = None,
 ) -> Measures:
     """Replay what was paid for, then go on. The caller has counted the past spend."""
-    with Journal.resume(folder, fingerprints=case.fingerprints) as journal:
+    with Journal.resume(
+        folder, fingerprints=case.fingerprints, budget=lab.budget.cap_usd
+    ) as journal:
         return await _run(lab, case, journal, approver, watch)
 
 
@@ -124,7 +126,7 @@ async def _run(
 def _results(job: DossierJob) -> dict[str, Any]:
     assert job.dossier
     notes, rubric = job.notes, job.case.rubric
-    results = {
+    results: dict[str, Any] = {
         "citations": job.dossier.citations,
         "unreadable": dict(job.case.corpus.unreadable),
         "checks": {

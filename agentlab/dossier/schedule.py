@@ -35,7 +35,8 @@ def mended(plan: Plan) -> Plan:
     unplaced = dict(enumerate(plan.tasks, start=1))
     sections = []
     for section in plan.sections:
-        if tasks := [number for number in section.tasks if unplaced.pop(number, None)]:
+        tasks = [number for number in section.tasks if unplaced.pop(number, None)]
+        if tasks:
             sections.append(Section(title=section.title, tasks=tasks))
     sections += [Section(title=task.question, tasks=[n]) for n, task in unplaced.items()]
     return plan.model_copy(update={"sections": sections})

@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import Iterable, Sequence
-from itertools import islice, zip_longest
+from itertools import chain, zip_longest
 from typing import Any
 
 from pydantic import BaseModel, Field
@@ -30,8 +30,7 @@ def corpus_tools(case: Case) -> list[Tool[Any]]:
     corpus = case.corpus
 
     async def search(call: Search) -> str:
-        limit = max(SEARCH_PASSAGES, len(call.queries[:MAX_QUERIES]))
-        return as_json(await best_passages(corpus, call.queries, limit))
+        return as_json(await best_passages(corpus, call.queries, at_least=SEARCH_PASSAGES))
 
     async def read(call: Read) -> str:
         try:
@@ -46,13 +45,17 @@ def corpus_tools(case: Case) -> list[Tool[Any]]:
     ]
 
 
-async def best_passages(corpus: Corpus, queries: Sequence[str], limit: int) -> list[dict[str, Any]]:
-    """Every query's best passage, then every query's second, so that none crowds out the rest."""
+async def best_passages(
+    corpus: Corpus, queries: Sequence[str], *, at_least: int = 0
+) -> list[dict[str, Any]]:
+    """The two best passages of each query: the second may amend or contradict the first."""
+    asked = queries[:MAX_QUERIES]
 
-    def search_all() -> Iterable[Passage]:
-        rankings = [corpus.search(query, limit) for query in queries[:MAX_QUERIES]]
-        merged = (passage for rank in zip_longest(*rankings) for passage in rank if passage)
-        return islice(dict.fromkeys(merged), limit)
+    def search_all() -> list[Passage]:
+        rankings = [corpus.search(query, max(2, at_least)) for query in asked]
+        ranks = [[passage for passage in rank if passage] for rank in zip_longest(*rankings)]
+        best = dict.fromkeys(chain(*ranks[:2]))
+        return list(best | dict.fromkeys(chain(*ranks[2:])))[: max(len(best), at_least)]
 
     return _shown(await asyncio.to_thread(search_all))
 

@@ -83,23 +83,19 @@ class Gateway:
             turn.landing = turn.short_of_money or turn.number + 1 >= self.config.max_turns
         backoff_s = 0.0
         outcomes: list[str] = []
-        for attempt in range(1, MAX_ATTEMPTS + 1):
-            turn.attempt = attempt
-            result = await self._attempt(turn, backoff_s)
-            if isinstance(result, types.Content):
-                return result
-            outcomes.append(result.outcome)
-            if result.outcome == "rejected":
-                break
-            transient = result.outcome in TRANSIENT
-            doubled = self._settings.retry_wait_s * min(2 ** (attempt - 1), 16)
-            backoff_s = doubled * random.uniform(0.5, 1) if transient else 0
-            if result.outcome == "cut_short":
+        while isinstance(step := await self._attempt(turn, backoff_s), replies.Flaw):
+            if step.outcome == "rejected" or turn.attempt == MAX_ATTEMPTS:
+                raise AgentFailed(step.outcome, step.detail)
+            outcomes.append(step.outcome)
+            doubled = self._settings.retry_wait_s * min(2 ** (turn.attempt - 1), 16)
+            backoff_s = doubled * random.uniform(0.5, 1) if step.outcome in TRANSIENT else 0
+            if step.outcome == "cut_short":
                 turn.output_tokens = min(2 * turn.output_tokens, MAX_OUTPUT_TOKENS)
             # A model that keeps fumbling its tools may still answer without them.
-            if agent.tools and not transient and outcomes.count(result.outcome) >= 3:
+            if agent.tools and not backoff_s and outcomes.count(step.outcome) >= 3:
                 turn.landing = True
-        raise AgentFailed(result.outcome, result.detail)
+            turn.attempt += 1
+        return step
 
     async def use_tool(
         self, agent: Agent, name: str, arguments: Mapping[str, Any]

@@ -84,6 +84,7 @@ class Started(Line):
 class Resumed(Line):
     kind: Literal["resumed"] = "resumed"
     changed: list[str] = []
+    budget: float | None = None
 
     @property
     def nom(self) -> str:

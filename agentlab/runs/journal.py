@@ -55,7 +55,9 @@ class Journal:
 
     @classmethod
     @contextmanager
-    def resume(cls, folder: Path, *, fingerprints: Mapping[str, str]) -> Iterator["Journal"]:
+    def resume(
+        cls, folder: Path, *, fingerprints: Mapping[str, str], budget: float | None = None
+    ) -> Iterator["Journal"]:
         """Go on with a journal. `run.resumes[-1].changed` names the inputs that differ."""
         with exclusive(folder):
             journal = cls(Run.open(folder, with_replies=True))
@@ -63,7 +65,7 @@ class Journal:
                 file.truncate((folder / JOURNAL).read_bytes().rfind(b"\n") + 1)
                 before = journal.run.started.fingerprints
                 changed = [name for name in before if fingerprints.get(name) != before[name]]
-                journal.write(Resumed(at_s=journal.now(), changed=changed))
+                journal.write(Resumed(at_s=journal.now(), changed=changed, budget=budget))
                 yield journal
 
     def now(self) -> float:

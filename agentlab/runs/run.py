@@ -124,6 +124,11 @@ class Run:
         return self.status != "stopped" or (rejected and self.ended is not None)
 
     @property
+    def budget(self) -> float | None:
+        """The cap in force: a resume may have set another."""
+        return next((r.budget for r in reversed(self.resumes) if r.budget), self.started.budget)
+
+    @property
     def simulated(self) -> bool:
         return self.started.simulated or any(call.simulated for call in self.calls)
 

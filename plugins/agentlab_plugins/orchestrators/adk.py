@@ -9,7 +9,7 @@ from typing import Any
 from google.adk import Context, Event, Runner, Workflow
 from google.adk.apps import App
 from google.adk.artifacts import InMemoryArtifactService
-from google.adk.events import RequestInput
+from google.adk.events import EventActions, RequestInput
 from google.adk.sessions import InMemorySessionService
 from google.adk.workflow import START, node
 from google.adk.workflow._errors import DynamicNodeFailError
@@ -51,12 +51,18 @@ def dossier_workflow(job_of: Callable[[Context], DossierJob]) -> Workflow:
 
     async def approve(ctx: Context, node_input: dict[str, Any]) -> AsyncIterator[Any]:
         if job_of(ctx).approver:
-            yield RequestInput(interrupt_id=APPROVAL, payload=node_input, response_schema=Decision)
+            yield RequestInput(
+                interrupt_id=APPROVAL,
+                message="Approve this plan?",
+                payload=node_input,
+                response_schema=Decision,
+            )
         else:
             yield Event(output={"approved": True})
 
     async def adopt(ctx: Context, node_input: Decision) -> Event:
-        return Event(route="approved" if job_of(ctx).adopt(node_input) else "rejected")
+        route = "approved" if job_of(ctx).adopt(node_input) else "rejected"
+        return Event(actions=EventActions(route=route))
 
     # One node, because a section must start when its own tasks end, not when a stage does.
     @node(rerun_on_resume=True)

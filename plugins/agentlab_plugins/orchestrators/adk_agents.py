@@ -6,8 +6,11 @@ from typing import Any
 
 from google.adk.agents import LlmAgent
 from google.adk.code_executors import BuiltInCodeExecutor
-from google.adk.models import BaseLlm, LlmCapabilities, LlmRequest, LlmResponse
-from google.adk.tools import BaseTool, ToolContext
+from google.adk.models import BaseLlm, LlmCapabilities
+from google.adk.models.llm_request import LlmRequest
+from google.adk.models.llm_response import LlmResponse
+from google.adk.tools.base_tool import BaseTool
+from google.adk.tools.tool_context import ToolContext
 from google.genai import types
 from pydantic import SkipValidation
 

@@ -21,10 +21,11 @@ def answer(request: Request) -> list[types.Part]:
     config = request.config
     choice = config.tool_config and config.tool_config.function_calling_config
     choice = choice or types.FunctionCallingConfig()
+    allowed = choice.allowed_function_names
     tools = [
         tool
         for tool in declarations(config)
-        if choice.mode != Mode.NONE and tool.name in (choice.allowed_function_names or [tool.name])
+        if choice.mode != Mode.NONE and (not allowed or tool.name in allowed)
     ]
     parts = [part for content in request.contents for part in content.parts or ()]
     results = [part.function_response.response or {} for part in parts if part.function_response]

@@ -16,7 +16,7 @@ _WORDS = {
     "fr": {
         "superseded": "Chiffre remplacé depuis : ",
         "disputed": "Chiffre contesté par une autre source : ",
-        "range": "{criterion} : {low} pour {lowest} au plus bas, {high} pour {highest} au plus haut",
+        "range": "{criterion} : minimum {low} pour {lowest}, maximum {high} pour {highest}",
         "closest": "Passage le plus proche de la question : ",
         "no_choice": "Le simulateur ne choisit pas ; il relève les écarts entre les options.",
     },

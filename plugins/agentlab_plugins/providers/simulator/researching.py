@@ -47,8 +47,10 @@ def next_step(
         for subject in task["subjects"]
     }
     missing = [cell for cell, findings in cells.items() if not findings]
-    if missing and can_search and searches < MOST_SEARCHES:
-        return [" ".join(cell) for cell in missing]
+    # A broad search only finds its bearings: each fact is then looked up, unless it was given.
+    wanted = missing if "passages" in message else list(cells)
+    if wanted and can_search and searches < MOST_SEARCHES:
+        return [" ".join(cell) for cell in wanted]
     if len(missing) == len(cells):
         return _extract(task["question"], sentences)
     return Research(

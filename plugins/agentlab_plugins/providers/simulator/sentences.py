@@ -33,9 +33,10 @@ class Sentence:
 
     @cached_property
     def figure(self) -> Number | None:
-        """Its first number that measures something, a year being the last resort."""
-        numbers = [n for n in find_numbers(self.text, self.lang) if not 1900 < n.value < 2100]
-        return next((number for number in numbers if number.unit), None)
+        """Its first number that has a unit and is no year."""
+        numbers = find_numbers(self.text, self.lang)
+        years = [n for n in numbers if re.fullmatch(r"(19|20)\d\d", self.text[n.start : n.end])]
+        return next((number for number in numbers if number.unit and number not in years), None)
 
 
 @lru_cache(maxsize=4096)

@@ -1,0 +1,56 @@
+"""A folder to work in: the samples, the prompts, and a settings file that changes nothing yet."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from agentlab.config import Settings
+from agentlab.model.choice import DEFAULTS
+from agentlab.resources import SETTINGS_FILE, bundled
+
+
+@dataclass(frozen=True)
+class Workspace:
+    written: list[str]
+    kept: list[str]
+
+
+def init_workspace(directory: Path) -> Workspace:
+    files = {SETTINGS_FILE: "\n".join(_settings_lines()).encode()}
+    for source, prefix in ((bundled("samples"), ""), (bundled("prompts"), "prompts/")):
+        for path in sorted(source.rglob("*")):
+            if path.is_file() and "__pycache__" not in path.parts:
+                files[prefix + path.relative_to(source).as_posix()] = path.read_bytes()
+    workspace = Workspace([], [])
+    for name, content in files.items():
+        target = directory / name
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with target.open("xb") as file:
+                file.write(content)
+        except FileExistsError:
+            workspace.kept.append(name)
+        else:
+            workspace.written.append(name)
+    return workspace
+
+
+def _settings_lines() -> Iterator[str]:
+    """Commented out, so that a later release's defaults apply and no model counts as named."""
+    yield "## Flags win over the environment (AGENTLAB_PARALLEL...), which wins over this file."
+    yield "## The key is never read from here: set GEMINI_API_KEY.\n"
+    tables = {
+        "model": {role: model for role, (model, _) in DEFAULTS.items()},
+        "thinking": {role: level or "default" for role, (_, level) in DEFAULTS.items()},
+    }
+    for name, field in Settings.model_fields.items():
+        if name == "plugins":
+            continue
+        yield f"## {field.description}"
+        if name in tables:
+            yield from (f'# {name}.{role} = "{value}"' for role, value in tables[name].items())
+        else:
+            value = field.examples[0] if field.examples else field.default
+            yield f"# {name} = {json.dumps(value, default=str)}"
+        yield ""

@@ -1,0 +1,29 @@
+"""`agentlab init`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from agentlab.cli.options import AsJson
+
+
+def init(
+    directory: Annotated[Path, Argument(metavar="[DIR]", help="Created if need be.")] = Path(),
+    as_json: AsJson = False,
+) -> None:
+    """Copy the samples, the prompts and a settings file to edit. No file is overwritten."""
+    from agentlab.api.workspace import init_workspace
+    from agentlab.render.console import out, plain, print_json
+
+    workspace = init_workspace(directory)
+    if as_json:
+        print_json({"written": workspace.written, "kept": workspace.kept})
+        return
+    for label, files in (("Wrote", workspace.written), ("Kept as they were", workspace.kept)):
+        tops = dict.fromkeys("".join(file.partition("/")[:2]) for file in files)
+        if tops:
+            out.print(plain(f"{label}: {', '.join(tops)}"))
+    where = "" if directory == Path() else f"In {directory}, "
+    out.print(plain(f"{where}{'try' if where else 'Try'}:"))
+    out.print("  agentlab analyse ventes.csv\n  agentlab dossier --case vendors")

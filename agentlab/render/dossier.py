@@ -1,0 +1,88 @@
+"""A dossier in the terminal: its progress, then its result."""
+
+import asyncio
+from collections.abc import Coroutine
+from pathlib import Path
+from typing import Any
+
+from agentlab.cost.measures import Measures, measure
+from agentlab.cost.prices import Prices, today
+from agentlab.dossier.runner import DOSSIER
+from agentlab.dossier.schemas import Decision, Plan
+from agentlab.errors import ExitCode, Stopped
+from agentlab.render.approval import ask_approval
+from agentlab.render.console import SIMULATED, notice, out, plain, print_json
+from agentlab.render.indexing import IndexingBar
+from agentlab.render.measures import summary
+from agentlab.render.timeline import LiveTimeline, timeline
+from agentlab.runs.journal import Journal
+from agentlab.runs.run import Run
+
+MOST_UNREADABLE = 10
+
+
+class DossierView:
+    def __init__(self, *, as_json: bool) -> None:
+        self.as_json = as_json
+        self.progress = IndexingBar()
+        self._live = LiveTimeline()
+        self._run: Run | None = None
+
+    def watch(self, journal: Journal) -> None:
+        self.progress.close()
+        self._run = journal.run
+        announce(journal.run)
+        self._live.watch(journal)
+
+    async def ask_approval(self, plan: Plan, expected_usd: float | None) -> Decision:
+        assert self._run
+        with self._live.paused():
+            return ask_approval(plan, expected_usd, self._run)
+
+    def follow(self, work: Coroutine[Any, Any, Measures]) -> ExitCode:
+        try:
+            with self._live:
+                measures = asyncio.run(work)
+        except Stopped:
+            if self.as_json and self._run:
+                print_json(measure(self._run, Prices.from_environment()).model_dump(mode="json"))
+            raise
+        except KeyboardInterrupt:
+            if self._run:
+                notice(f"What was paid for is kept in {self._run.folder}.", style="")
+            raise
+        finally:
+            self.progress.close()
+        self._show(measures)
+        return ExitCode.DONE if measures.status == "complete" else ExitCode.CHECK_FAILED
+
+    def _show(self, measures: Measures) -> None:
+        for file, why in list(measures.unreadable.items())[:MOST_UNREADABLE]:
+            notice(f"Not read: {file} ({why}).")
+        if more := list(measures.unreadable)[MOST_UNREADABLE:]:
+            notice(f"{len(more)} more files were not read; mesures.json names them.")
+        if self.as_json:
+            print_json(measures.model_dump(mode="json"))
+            return
+        folder = Path(measures.folder)
+        out.print(timeline(self._run or Run.open(folder)))
+        out.print(summary(measures))
+        if (folder / DOSSIER).is_file():
+            out.print(plain(f"Dossier: {folder / DOSSIER}", "bold"), soft_wrap=True)
+
+
+def announce(run: Run) -> None:
+    """What a person should know before the first call."""
+    started, prices = run.started, Prices.from_environment()
+    if started.simulated:
+        notice(SIMULATED)
+    if run.budget is not None:
+        notice(f"Spending at most ${run.budget:g}; --budget sets another cap.", style="")
+    for model in sorted({choice.model for choice in started.config.models.values()}):
+        if prices.on(model, today()) is None:
+            notice(f"{model} has no known price: it is capped in tokens (setting token_budget).")
+    if run.resumes and run.resumes[-1].changed:
+        changed = ", ".join(run.resumes[-1].changed)
+        notice(
+            f"Changed since the run began: {changed}. The calls that this alters are paid again."
+        )
