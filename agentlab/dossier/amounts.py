@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from agentlab.config import Language
@@ -47,6 +47,7 @@ _NO_FIGURE = re.compile(
     """,
     re.VERBOSE,
 )
+_NO_NOUNS = ("versus", "depuis", "apres", "alors", "across", "unless", "whereas")
 _NEXT_WORD = re.compile(r"[\s-]?([^\W\d_]+)")
 
 
@@ -56,7 +57,9 @@ class Amount:
     end: int
     """The span holds the unit, if it is a known one."""
     value: Decimal
-    measure: str | None
+    sign: int
+    """0 if none is written: "-5 %" may be told as "a fall of 5 %", though not as "+5 %"."""
+    measure: str | None = None
     """A currency, percent, time or size; "count" before a plural noun; None if nothing says."""
     factor: int = 1
 
@@ -70,6 +73,8 @@ class Amount:
         return plain and 1900 <= self.value <= 2100
 
     def equals(self, other: "Amount") -> bool:
+        if self.sign * other.sign < 0:
+            return False
         if self.measure is None or other.measure is None:
             return self.value == other.value
         same_size = self.value * self.factor == other.value * other.factor
@@ -94,27 +99,30 @@ def amounts(text: str, lang: Language) -> list[Amount]:
     return [_amount(text, number) for number in find_numbers(text, lang)]
 
 
+def in_words(text: str) -> list[Amount]:
+    """Small numbers that are spelled out."""
+    padded = re.sub(r"\w+", lambda w: _IN_DIGITS.get(w[0].lower(), w[0]).rjust(len(w[0])), text)
+    spelled = (amount for amount in amounts(padded, "en") if text[amount.start].isalpha())
+    # "un" is mostly an article, and only counts with a unit, as in "un an".
+    return [a for a in spelled if a.value != 1 or a.measure in ("time", "months")]
+
+
 def readings(source: str) -> list[Amount]:
     """Every figure that a source can be said to hold, in either language or in words."""
-    spelled = re.sub(r"\w+", lambda word: _IN_DIGITS.get(word[0].lower(), word[0]), source)
-    # "un" is mostly an article: in words, it only counts with a unit, as in "un an".
-    in_words = [
-        a for a in amounts(spelled, "en") if a.value != 1 or a.measure in ("time", "months")
-    ]
-    return [*amounts(source, "fr"), *amounts(source, "en"), *in_words]
+    return [*amounts(source, "fr"), *amounts(source, "en"), *in_words(source)]
 
 
 def _amount(text: str, number: Number) -> Amount:
-    # A dash before a figure is as often a bullet or a range as a sign.
-    start, end, value = number.start, number.end, abs(number.value)
+    sign = (-1 if number.value < 0 else 1) if number.signed else 0
+    amount = Amount(number.start, number.end, abs(number.value), sign)
     if number.currency or number.unit == PERCENT:
-        return Amount(start, end, value, number.unit)
-    word = _NEXT_WORD.match(text, end)
+        return replace(amount, measure=number.unit)
+    word = _NEXT_WORD.match(text, number.end)
     if word is None or text.startswith(("'", "’"), word.end()):
-        return Amount(start, end, value, None)
+        return amount
     unit = "tb" if word[1] == "To" else fold(word[1])
     for spellings, (measure, factor) in _MEASURES.items():
         if re.fullmatch(spellings, unit):
-            return Amount(start, word.end(), value, measure, factor)
-    is_plural = len(unit) > 4 and unit.endswith("s") and unit not in ("versus", "depuis", "apres")
-    return Amount(start, end, value, "count" if is_plural else None)
+            return replace(amount, end=word.end(), measure=measure, factor=factor)
+    is_plural = len(unit) > 4 and unit.endswith("s") and unit not in _NO_NOUNS
+    return replace(amount, measure="count") if is_plural else amount

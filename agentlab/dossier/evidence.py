@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from agentlab.config import Language
 from agentlab.dossier.amounts import Amount, figures, readings
@@ -55,11 +56,10 @@ def check_finding(finding: Finding, corpus: Corpus) -> Located | str:
     known = _quoted(finding) + _years(f"{finding.file} {corpus.title(finding.file)}")
     names = Names({finding.subject: finding.subject})
     for text in (finding.value, finding.claim):
-        for readings_of_one in zip(
-            *(_outside(names, text, lang) for lang in ("fr", "en")), strict=False
-        ):
-            if not any(figure.equals(source) for figure in readings_of_one for source in known):
-                return f"the figure {text[slice(*readings_of_one[0].span)]} is not in the quote"
+        for figure in _outside(names, text, detect_language(text)):
+            written = text[slice(*figure.span)]
+            if not any(a.equals(b) for a in (figure, *readings(written)) for b in known):
+                return f"the figure {written} is not in the quote"
     return located
 
 
@@ -67,65 +67,81 @@ def unsupported_figures(
     markdown: str, findings: Sequence[Finding], *, request: str, lang: Language
 ) -> list[Unsupported]:
     """The figures that neither the request nor a finding on the same subject holds."""
-    names = _names(findings, request)
-    sources = [source for finding in findings for source in _sources(finding, names)]
+    evidence = _Evidence(findings, _names(findings, request))
     asked = readings(request)
     unsupported = []
-    for statement in statements(markdown, names):
-        found = [] if _is_rank(statement) else _outside(names, statement.passage.text, lang)
-        for figure in found:
-            binding = statement.bind(figure.span, figure.alike(found))
-            holders = (source for source in sources if figure.equals(source.amount))
-            if any(map(figure.equals, asked)) or any(
-                _supports(source, figure, binding, statement, findings) for source in holders
-            ):
-                continue
+    for statement, figure, binding in _bound_figures(markdown, evidence.names, lang):
+        if any(map(figure.equals, asked)) or _is_rank(statement):
+            continue
+        if (subject := evidence.lacking(figure, binding, statement)) is not None:
             start, end = statement.passage.span(*figure.span)
-            subject = ", ".join(binding.subjects)
             unsupported.append(Unsupported(start, end, markdown[start:end], subject))
     return unsupported
 
 
-def _supports(
-    source: _Source,
-    figure: Amount,
-    binding: Binding,
-    statement: Statement,
-    findings: Sequence[Finding],
-) -> bool:
-    nouns = [mention.subject for mention in statement.mentions if mention.common]
-    given_to = (*binding.subjects, *nouns)
-    if not binding.subjects or any(_same(a, b) for a in given_to for b in source.subjects):
-        return True
-    if figure.is_year:  # it dates the whole sentence, as in "in 2025, A overtook B"
-        return any(_same(m.subject, b) for m in statement.mentions for b in source.subjects)
-    # "A misses the 200 ms target" does not give 200 ms to A.
-    finding = source.finding
-    nearby = statement.passage.text[max(figure.start - 30, 0) : figure.end + 15]
-    if _REQUIREMENT.search(fold(nearby)):
-        return _REQUIREMENT.search(fold(f"{finding.subject} {finding.quote}")) is not None
-    # A sentence that names nobody may have moved on, though not to a rival of its topic.
-    criteria = {fold(f.criterion) for f in findings if f.subject == finding.subject}
-    rivals = {f.subject for f in findings if fold(f.criterion) in criteria}
-    is_rival = any(_same(a, b) for a in binding.subjects for b in rivals)
-    return not (binding.stated or is_rival or statement.refers_back)
+class _Evidence:
+    def __init__(self, findings: Sequence[Finding], names: Names) -> None:
+        self.names = names
+        self._findings = findings
+        self._sources = [source for finding in findings for source in self._sources_in(finding)]
+
+    def lacking(self, figure: Amount, binding: Binding, statement: Statement) -> str | None:
+        """The subject for which nothing supports this figure, or None if it is supported."""
+        sources = [source for source in self._sources if figure.equals(source.amount)]
+        if not sources:
+            return ", ".join(binding.subjects)
+        owners = [subject for source in sources for subject in source.subjects]
+        lacking = [subject for subject in binding.subjects if not _any_same([subject], owners)]
+        # "A and B cost 12 €" holds for both, unlike "A and B cost 12 to 15 €".
+        for_each = binding.stated and len(figures(statement.passage.text, "en")) == 1
+        if not lacking or (len(lacking) < len(binding.subjects) and not for_each):
+            return None
+        if any(self._is_background(source, figure, binding, statement) for source in sources):
+            return None
+        return ", ".join(lacking)
+
+    def _is_background(
+        self, source: _Source, figure: Amount, binding: Binding, statement: Statement
+    ) -> bool:
+        """Whether the sentence mentions this figure without giving it to its subject."""
+        finding = source.finding
+        if _any_same(statement.nouns, source.subjects):
+            return True
+        if figure.is_year:  # "In 2025, A overtook B."
+            return _any_same([mention.subject for mention in statement.mentions], source.subjects)
+        nearby = statement.passage.text[max(figure.start - 30, 0) : figure.end + 15]
+        if _REQUIREMENT.search(fold(nearby)):  # "A misses the 200 ms target."
+            return _REQUIREMENT.search(fold(f"{finding.subject} {finding.quote}")) is not None
+        # A sentence that names nobody may have moved on, though not to a rival of its topic.
+        criteria = {fold(f.criterion) for f in self._findings if f.subject in source.subjects}
+        rivals = [f.subject for f in self._findings if fold(f.criterion) in criteria]
+        return not (binding.stated or statement.refers_back or _any_same(binding.subjects, rivals))
+
+    def _sources_in(self, finding: Finding) -> Iterator[_Source]:
+        """A quote that compares subjects supports each one's own figure, not the others'."""
+        said = f"{finding.claim}\n\n---\n\n{' '.join(finding.quote.split())}"
+        bound = list(_bound_figures(said, self.names, detect_language(said)))
+        values = [
+            (value, other.subject)
+            for other in self._findings
+            if other.quote == finding.quote
+            for value in readings(other.value)
+        ]
+        for amount in _quoted(finding) + _years(f"{finding.file} {finding.claim}"):
+            subjects = [subject for value, subject in values if value.equals(amount)]
+            subjects += [s for _, figure, to in bound if figure.equals(amount) for s in to.subjects]
+            if not subjects or amount.is_year:
+                subjects.append(finding.subject)
+            yield _Source(amount, subjects, finding)
 
 
-def _sources(finding: Finding, names: Names) -> Iterator[_Source]:
-    """A quote that compares two subjects supports each one's own figure, not the other's."""
-    lang = detect_language(finding.quote)
-    elsewhere: list[tuple[Amount, Sequence[str]]] = []
-    own = readings(finding.value)
-    for statement in statements(" ".join(finding.quote.split()), names):
-        found = figures(statement.passage.text, lang)
+def _bound_figures(
+    markdown: str, names: Names, lang: Language
+) -> Iterator[tuple[Statement, Amount, Binding]]:
+    for statement in statements(markdown, names):
+        found = _outside(names, statement.passage.text, lang)
         for figure in found:
-            binding = statement.bind(figure.span, figure.alike(found))
-            elsewhere.append((figure, binding.subjects or [finding.subject]))
-    for amount in _quoted(finding) + _years(f"{finding.file} {finding.claim}"):
-        subjects = [name for figure, bound in elsewhere if figure.equals(amount) for name in bound]
-        if not subjects or amount.is_year or any(map(amount.equals, own)):
-            subjects.append(finding.subject)
-        yield _Source(amount, subjects, finding)
+            yield statement, figure, statement.bind(figure.span, figure.alike(found))
 
 
 def _quoted(finding: Finding) -> list[Amount]:
@@ -165,10 +181,10 @@ def _names(findings: Sequence[Finding], request: str) -> Names:
     return Names({name: name for name in (*listed, *short, *subjects)})
 
 
-def _same(subject: str, other: str) -> bool:
-    """ "Acme" covers "Acme Pro", which does not cover "Acme Basic"."""
-    a, b = set(words(subject)), set(words(other))
-    return a <= b or b <= a
+def _any_same(subjects: Sequence[str], others: Sequence[str]) -> bool:
+    """A name covers its longer forms: Acme is Acme Pro, which is not Acme Basic."""
+    pairs = product(*([set(words(name)) for name in side] for side in (subjects, others)))
+    return any(a <= b or b <= a for a, b in pairs)
 
 
 def _is_rank(statement: Statement) -> bool:

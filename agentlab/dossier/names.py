@@ -7,6 +7,7 @@ from typing import NamedTuple
 from agentlab.figures.text import fold
 
 _WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+[+#]*")
+_ARTICLE = re.compile(r"(?i)\b(?:(?:le|la|les|une?|du|des|aux?|s[oa]n?|ses|the|an?|its) |l['’])$")
 
 
 class Mention(NamedTuple):
@@ -14,7 +15,7 @@ class Mention(NamedTuple):
     end: int
     subject: str
     common: bool
-    """A noun such as "budget" rather than a proper name: it takes no value away from one."""
+    """A noun, as "the budget", beside a proper name: it takes no value away from that name."""
 
 
 def words(text: str) -> tuple[str, ...]:
@@ -37,10 +38,8 @@ class Names:
             names = (folded[index : index + length] for length in self._lengths)
             if name := next((name for name in names if name in self._subjects), None):
                 start, end = word.start(), found[index + len(name) - 1].end()
-                after_article = index > 0 and folded[index - 1] in _ARTICLES
-                common = after_article and text[start:end].islower()
+                common = text[start].islower() and bool(_ARTICLE.search(text[:start][-5:]))
                 mentions.append(Mention(start, end, self._subjects[name], common))
+        if all(mention.common for mention in mentions):
+            return [mention._replace(common=False) for mention in mentions]
         return mentions
-
-
-_ARTICLES = words("le la l les un une du des au aux son sa ses notre votre the a an its our your")

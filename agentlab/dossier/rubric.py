@@ -19,7 +19,7 @@ from pydantic import (
 )
 
 from agentlab.config import Language, first_problem
-from agentlab.dossier.amounts import amounts, figures, readings
+from agentlab.dossier.amounts import amounts, figures, in_words, readings
 from agentlab.dossier.corpus.terms import terms
 from agentlab.dossier.names import Names, words
 from agentlab.dossier.subjects import Binding, Statement, statements
@@ -31,6 +31,7 @@ _HINT = "Each [[item]] has a name, a weight, and one of: subject and value, patt
 _NEGATED = re.compile(
     r"(?:\b(?:pas|non|ni|aucune?|sans|jamais|not?|nor|never|without)|n't)\b(?: ?[\w'-]+){0,4}$"
 )
+_TICKED = re.compile(r"(?:oui|yes)\b|[✓✔✅]")
 _DENIED = re.compile(r"\W*(?:non|no|aucune?|none|absente?)\b")
 
 
@@ -147,10 +148,9 @@ class Rubric(BaseModel):
                 return any(_matches(item.pattern, text) for text in texts) != item.forbid
             subject = spellings[fold(item.subject[0])]
             return item.forbid != any(
-                subject in binding.subjects and (binding.stated or len(binding.subjects) == 1)
+                _states(subject, value, statement, lang)
                 for statement in relevant
                 for value in item.value
-                for binding in _bindings(value, statement, lang)
             )
 
         missed = [item for item in self.items if not is_met(item)]
@@ -160,11 +160,11 @@ class Rubric(BaseModel):
     def _spellings(self) -> dict[str, str]:
         """Each name of a subject, mapped to one of them. Lists that share a name are merged."""
         spellings: dict[str, str] = {}
-        for listed in (*self.subjects, *(item.subject for item in self.items)):
+        for listed in filter(None, (*self.subjects, *(item.subject for item in self.items))):
             names = [fold(name) for name in listed]
             merged = {spellings.get(name) for name in names}
             names += [name for name, subject in spellings.items() if subject in merged]
-            spellings.update(dict.fromkeys(names, names[0]))
+            spellings |= dict.fromkeys(names, names[0])
         return spellings
 
 
@@ -190,18 +190,30 @@ def _matches(pattern: str, text: str) -> bool:
     return any(re.search(pattern, one, re.IGNORECASE | re.MULTILINE) for one in spellings)
 
 
+def _states(subject: str, value: str, statement: Statement, lang: Language) -> bool:
+    return any(
+        subject in statement.nouns
+        # A heading that names several subjects gives a value to none of them.
+        or (subject in binding.subjects and (binding.stated or len(binding.subjects) == 1))
+        for binding in _bindings(value.strip(), statement, lang)
+    )
+
+
 def _bindings(value: str, statement: Statement, lang: Language) -> Iterator[Binding]:
     """Whom each occurrence of a value in a statement is given to."""
     passage = statement.passage
-    if [amount.start for amount in amounts(value.strip(), lang)] == [0] and figures(value, lang):
+    text = passage.text
+    if [amount.start for amount in amounts(value, lang)] == [0] and figures(value, lang):
         wanted = readings(value)
-        found = amounts(passage.text, lang)
+        found = sorted([*amounts(text, lang), *in_words(text)], key=lambda amount: amount.start)
         for amount in found:
             if any(map(amount.equals, wanted)):
                 yield statement.bind(amount.span, amount.alike(found))
         return
-    for start, end, *_ in Names({value: value}).find(passage.text):
-        if not _NEGATED.search(fold(passage.text[:start])) and not _DENIED.match(
-            fold(passage.text[end:])
-        ):
+    phrase = Names({value: value})
+    for start, end, *_ in phrase.find(text):
+        if not _NEGATED.search(fold(text[:start])) and not _DENIED.match(fold(text[end:])):
             yield statement.bind((start, end))
+    if passage.row and _TICKED.match(fold(text)):
+        labels = (passage.headers[passage.column], passage.row[0])
+        yield from (statement.topic for label in labels if phrase.find(label))

@@ -17,6 +17,7 @@ _CONTRAST = r"contre|versus|vs\.?|against|compared (?:to|with)|face aux?|face a"
 _NEW_CLAUSE = re.compile(rf";|\b(?:{_CONTRAST}|while|whereas|but|tandis|alors qu|mais|la ou)")
 _AND = re.compile(r",|/|&|,? ?(?:et|and|ou|or|ni|nor|comme|puis)(?: de| d'| chez| pour)?")
 _VALUES_IN_TURN = re.compile(rf"(?:[^ ,]+ ?){{0,4}}?(?:,|/|,? ?\b(?:et|and|{_CONTRAST}))(?: de)?")
+_RANGE = re.compile(r"\b(?:entre|between)$")
 _RESPECTIVELY = re.compile(r"\brespecti(?:ve|f)")
 _COMPARED_TO = re.compile(
     r"(?:\b(?:than|unlike|like|behind|ahead of|compared (?:to|with)|versus|vs\.?|against|beats"
@@ -75,6 +76,10 @@ class Statement:
     def refers_back(self) -> bool:
         return _PRONOUN.match(fold(self.passage.text)) is not None
 
+    @property
+    def nouns(self) -> Subjects:
+        return tuple(mention.subject for mention in self.mentions if mention.common)
+
     def bind(self, span: Span, alike: Sequence[Span] = ()) -> Binding:
         """Whom the value at `span` is given to. `alike` lists the values of its kind here."""
         found = (
@@ -99,7 +104,7 @@ class Statement:
     def _in_turn(self, span: Span, alike: Sequence[Span]) -> Binding | None:
         """ "A and B take 340 and 120 ms", "A is slower than B (340 ms against 120 ms)"."""
         run = next((run for run in self._runs(alike) if span in run), [])
-        if len(run) < 2:
+        if len(run) < 2 or _RANGE.search(self._between(0, run[0][0])):
             return None
         before = [party for party in self.parties if party.end <= run[0][0]]
         after = [party for party in self.parties if party.start >= run[-1][1]]

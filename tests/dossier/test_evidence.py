@@ -50,6 +50,7 @@ def test_figures_pass_with_their_own_subject_and_fail_with_the_other(template):
         "Orvet coûte 1,2 k€ et répond en 0,34 s.",
         "Orvet coûte 1200 euros.",
         "Kelvia engage pour 3 ans, soit 36 mois.",
+        "Orvet et Kelvia se situent entre 120 ms et 340 ms.",
         "Les latences vont de 120 à 340 ms.",
     ],
 )
@@ -83,6 +84,12 @@ def test_a_quote_on_two_subjects_supports_each_figure_for_its_own():
     findings = [finding("Orvet", "Orvet répond en 340 ms, contre 95 ms pour Kelvia."), FINDINGS[2]]
     assert unsupported("Kelvia répond en 95 ms.", findings) == []
     assert unsupported("Orvet répond en 95 ms.", findings) == [("95 ms", "Orvet")]
+
+
+def test_a_row_quoted_for_two_subjects_supports_each_one_s_value():
+    row = "| Latence | 340 ms | 95 ms |"
+    findings = [finding("Orvet", row, value="340 ms"), finding("Kelvia", row, value="95 ms")]
+    assert unsupported("Orvet : 340 ms. Kelvia : 340 ms.", findings) == [("340 ms", "Kelvia")]
 
 
 def test_a_requirement_is_not_given_to_the_subject_that_misses_it():

@@ -8,7 +8,7 @@ from pathlib import Path
 import pypdfium2
 
 from agentlab.dossier.corpus.draft import Draft
-from agentlab.dossier.corpus.passages import Document, Unreadable
+from agentlab.dossier.corpus.passages import TERM_LEVEL, Document, Unreadable
 
 _pdfium_in_use = threading.Lock()  # PDFium is not thread-safe, even across documents
 # PDFium joins a word that a line end had split, and leaves a mark there.
@@ -56,6 +56,7 @@ def _write_page(draft: Draft, text: str, number: int, headings: dict[str, int]) 
             draft.break_line()
             draft.write(line, number)
     draft.end_block()
+    draft.end_section(TERM_LEVEL)  # a passage stays on the page that it is cited by
 
 
 def _bare(heading: str) -> str:

@@ -5,12 +5,13 @@ import unicodedata
 from itertools import pairwise
 
 _MARKS = "'’‘ʼ‚‹›\"“”„«»"
+_SPACE = r"(?:\s|(?<=\n)>)"  # Markdown repeats the > of a quotation on each line
 _TOKEN = re.compile(r"(?:\w|(?<=\d)[.,](?=\d))+|\S")
 # A quote may neither start nor stop inside a word or a number: "200" is not in "1 200".
 _INSIDE = re.compile(
     r"""(?<=[^\W_])[^\W_]
       | (?<=\d)[.,]\d | (?<=\d[.,])\d
-      | (?<=\d)[ \u00a0\u202f]\d{3}(?!\d) | (?<=\d[ \u00a0\u202f])\d{3}(?!\d)
+      | (?<=\d)(?<!\d{4})[ \u00a0\u202f]\d{3}(?!\d) | (?<=\d[ \u00a0\u202f])(?<!\d{4}.)\d{3}(?!\d)
       | (?<=\s[-−])\d
     """,
     re.VERBOSE,
@@ -24,7 +25,7 @@ def find_quote(text: str, quote: str) -> tuple[int, int] | None:
     parts = [_pattern(tokens[0])]
     for before, token in pairwise(tokens):
         between_words = before[-1].isalnum() and token[0].isalnum()
-        parts += [r"\s+" if between_words else r"\s*", _pattern(token)]
+        parts += [_SPACE + ("+" if between_words else "*"), _pattern(token)]
     for found in re.finditer("".join(parts), text):
         if not any(_INSIDE.match(text, edge) for edge in found.span()):
             return found.span()

@@ -26,6 +26,7 @@ _POSTING = np.dtype([("term", "<u4"), ("passage", "<u4"), ("weight", "<f4")])
 _SHELF_SHIFT = 20
 _MOST_TOKENS_KEPT = 1_000_000
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\n|\n(?=.*\|)")
+_SECTION_NUMBER = re.compile(r"(?m)^\s*\d+\.\d+\S*\s+[A-Z]")
 _ASKS_FOR_FIGURE = re.compile(
     r"\b(?:how (?:many|much|long|large|big|often|fast|old)|when|year|combien|quand|annee|date"
     r"|price|cost|prix|cout|tarif|montant|duree|delai|taux|rate|size|taille|maxim|minim|default)"
@@ -95,7 +96,7 @@ class Ranker:
             rarity, set(pairwise(asked)), _ASKS_FOR_FIGURE.search(fold(query)) is not None
         )
         shortlist = [(scores[p], self._passage(p)) for p in _top(scores, max(limit, SHORTLIST))]
-        shortlist.sort(key=lambda scored: -scored[0] - question.closeness(scored[1]))
+        shortlist.sort(key=lambda scored: -question.score(*scored))
         distinct: dict[tuple[str, str], Passage] = {}
         for _, passage in shortlist:  # copies of a document would crowd the others out
             distinct.setdefault((passage.heading, passage.text), passage)
@@ -125,8 +126,10 @@ class _Question:
     phrases: set[tuple[str, str]]
     asks_for_figure: bool
 
-    def closeness(self, passage: Passage) -> float:
-        """What BM25 cannot see: the terms in one sentence, side by side, or in the heading."""
+    def score(self, bm25: float, passage: Passage) -> float:
+        """Adds what BM25 cannot see: the terms in one sentence, side by side, or in the heading."""
+        if len(_SECTION_NUMBER.findall(passage.text)) > 4:  # a table of contents answers nothing
+            return bm25
         heading = terms(passage.heading.rpartition(" > ")[2])
         sentences = [terms(sentence) for sentence in _SENTENCE_END.split(passage.text)]
         pairs = {pair for found in (heading, *sentences) for pair in pairwise(found)}
@@ -135,7 +138,8 @@ class _Question:
             for found in sentences
         )
         return (
-            IN_SENTENCE * together
+            bm25
+            + IN_SENTENCE * together
             + IN_PHRASE * self._weight({term for pair in pairs & self.phrases for term in pair})
             + IN_HEADING * self._weight(set(heading))
         )

@@ -11,9 +11,9 @@ from agentlab.figures.text import fold
 
 _STOP_WORDS = """
     a about am an and any are as at be been being but by can could did do does for from had has
-    have he her his how i if in into is it its many may me most much my of on or our s shall she should
-    so t than that the their them then there these they this those to us was we were what when
-    where which who whom whose why will with would you your
+    have he her his how i if in into is it its many may me most much my of on or our s shall she
+    should so t than that the their them then there these they this those to us was we were
+    what when where which who whom whose why will with would you your
     au aux avec c ce ceci cela ces cet cette chez combien comment d dans de des donc dont du elle
     elles en est et etaient etait ete etre eux il ils j je l la laquelle le lequel les lesquelles
     lesquels leur leurs lui m ma mais mes moi mon n ne nos notre nous ont ou par pas pour pourquoi
