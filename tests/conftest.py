@@ -27,6 +27,8 @@ def isolated(tmp_path, tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
     for name in ("GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL", "OPENAI_BASE_URL"):
         monkeypatch.setenv(name, DEAD_END)
+    # Only an engine that was started for the tests is used, never the machine's own.
+    monkeypatch.setenv("DOCKER_HOST", os.environ.get("DOCKER_HOST", "tcp://127.0.0.1:9"))
     monkeypatch.setenv("AGENTLAB_SIM_SPEED", "1000")
     monkeypatch.setenv("AGENTLAB_RETRY_WAIT_S", "0.001")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))

@@ -6,6 +6,7 @@ from typing import Any
 from google.genai import types
 
 from agentlab.dossier.case import Case
+from agentlab.dossier.notes import Notes
 from agentlab.dossier.schedule import DECISION
 from agentlab.dossier.schemas import Draft, Finding, Plan, Research, Task, Verdicts
 from agentlab.dossier.tools import as_json, best_passages, corpus_tools
@@ -14,8 +15,11 @@ from agentlab.model.agent import Agent
 LISTED_DOCUMENTS = 30
 PREFETCHED_PASSAGES = 12
 FINDING_TOKENS = 130
-PROSE_TOKENS_PER_FINDING = 55
-DECISION_TOKENS = 300
+PROSE_TOKENS_PER_FINDING = 45
+DECISION_TOKENS = 250
+
+Sections = Mapping[int, Sequence[Finding]]
+"""The findings of each section that one call writes."""
 
 
 def planner(case: Case) -> Agent:
@@ -72,39 +76,36 @@ async def research_repair(
 
 def writer(
     name: str,
-    sections: Mapping[int, Sequence[Finding]],
-    findings: Sequence[Finding],
-    unanswered: Sequence[str],
-    plan: Plan,
+    sections: Sections,
+    notes: Notes,
     case: Case,
     *,
     leave_usd: float,
     repair: Mapping[str, Any] | None = None,
 ) -> Agent:
-    """`findings` are all that the call sees, and what its `[n]` refer to."""
-    written = {id(f) for number, facts in sections.items() if number != DECISION for f in facts}
-    numbers = {id(finding): n for n, finding in enumerate(findings, start=1)}
+    plan = notes.plan
+    numbers = {id(finding): n for n, finding in enumerate(cited_by(sections), start=1)}
+
+    def brief(number: int) -> dict[str, Any]:
+        if number != DECISION:
+            findings = [
+                {"n": numbers[id(f)]} | f.model_dump(exclude_defaults=True)
+                for f in sections[number]
+            ]
+            return {"title": plan.sections[number - 1].title, "findings": findings}
+        # The decision has no use for quotes, nor for a second copy of what the call already sees.
+        shown = {id(f) for other in sections if other != DECISION for f in sections[other]}
+        claims: dict[str, list[list[int | str]]] = {}
+        for f in (finding for finding in sections[number] if id(finding) not in shown):
+            status = [] if f.status == "current" else [f.status]
+            claims.setdefault(f.criterion, []).append([numbers[id(f)], f.claim, *status])
+        request = {"request": case.request, "subjects": plan.subjects}
+        return {"decision": request, "claims": claims, "unknown": notes.unanswered()}
+
     payload = {
         "language": plan.language,
         "outline": [section.title for section in plan.sections],
-        "write": [
-            {"section": number, "decision": True, "request": case.request, "unknown": unanswered}
-            if number == DECISION
-            else {
-                "section": number,
-                "title": plan.sections[number - 1].title,
-                "findings": [numbers[id(finding)] for finding in facts],
-            }
-            for number, facts in sections.items()
-        ],
-        # The decision weighs what the sections establish: it has no use for their quotes.
-        "findings": [
-            {"n": numbers[id(finding)]}
-            | finding.model_dump(
-                exclude_defaults=True, exclude=None if id(finding) in written else {"file", "quote"}
-            )
-            for finding in findings
-        ],
+        "write": [{"section": number} | brief(number) for number in sections],
     }
     prompts = [case.prompts["writer"], *([case.prompts["writer_repair"]] if repair else [])]
     return Agent(
@@ -112,10 +113,21 @@ def writer(
         "writer",
         "\n\n".join(prompts),
         _message(payload | dict(repair or {})),
-        answer_tokens=PROSE_TOKENS_PER_FINDING * len(written)
-        + DECISION_TOKENS * (DECISION in sections),
+        answer_tokens=prose_tokens(sections),
         schema=Draft,
         leave_usd=leave_usd,
+    )
+
+
+def cited_by(sections: Sections) -> list[Finding]:
+    """The findings that a writer call sees, in the order of their numbers."""
+    return list({id(f): f for findings in sections.values() for f in findings}.values())
+
+
+def prose_tokens(sections: Sections) -> int:
+    return sum(
+        DECISION_TOKENS if number == DECISION else PROSE_TOKENS_PER_FINDING * len(findings)
+        for number, findings in sections.items()
     )
 
 

@@ -31,9 +31,9 @@ def estimate(config: RunConfig, tasks: int = USUAL_TASKS) -> Estimate:
     pieces = 1 if config.synthesis == "single" else tasks + 1
     # Per role: jobs that can run side by side, calls in each, input tokens, answer tokens.
     shapes: dict[Role, tuple[int, int, int, int]] = {
-        "planner": (1, 1, 1_300, 70 * tasks),
-        "researcher": (tasks, turns, (2_100 if turns == 1 else 4_100) * tasks, 920 * tasks),
-        "writer": (pieces, 1, 950 * tasks + 650 * pieces, 420 * tasks),
+        "planner": (1, 1, 1_000, 50 * tasks),
+        "researcher": (tasks, turns, (1_600 if turns == 1 else 4_200) * tasks, 900 * tasks),
+        "writer": (pieces, 1, 1_200 * tasks + 330 * pieces, 350 * tasks),
     }
     usage: dict[Role, Usage] = {}
     duration_s = 0.0

@@ -113,10 +113,9 @@ class DossierJob:
                 )
                 found = await research(agent, task, self.notes, self.case, ask)
                 found.short_of_money = self.gateway.ran_short(name)
+                self._note(number, found)  # Still in the lane, for which its section can then bid.
         except AgentFailed as failure:
-            found = TaskNotes(failure=failure.outcome)
-        self.notes.tasks[number] = found
-        self._researched[number].set()
+            self._note(number, TaskNotes(failure=failure.outcome))
 
     async def write(self, piece: Piece, ask: Ask) -> None:
         """Starts as soon as the tasks that the piece needs have ended."""
@@ -129,7 +128,7 @@ class DossierJob:
             needs = [research_name(number) for number in piece.needs]
             with suppress(AgentFailed):  # The notes have it, and the findings are listed instead.
                 async with self.gateway.task(
-                    piece.name, "synthesis", title=piece.title, needs=needs
+                    piece.name, "synthesis", title=piece.title, needs=needs, length=writing.length
                 ):
                     await writing.run()
 
@@ -148,6 +147,10 @@ class DossierJob:
             except (AgentFailed, KeyError):
                 self.verdicts = None
         return self.dossier
+
+    def _note(self, number: int, found: TaskNotes) -> None:
+        self.notes.tasks[number] = found
+        self._researched[number].set()
 
     def _service_down(self, detail: str) -> Stopped:
         return Stopped(

@@ -1,16 +1,17 @@
 """One piece of writing: a writer call, the check of its figures, and one repair."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from agentlab.dossier import agents
+from agentlab.dossier.agents import Sections, cited_by
 from agentlab.dossier.case import Case
 from agentlab.dossier.evidence import Unsupported, unsupported_figures
 from agentlab.dossier.notes import Notes, Prose
 from agentlab.dossier.schedule import DECISION, Piece, share_of
-from agentlab.dossier.schemas import Draft, Finding
+from agentlab.dossier.schemas import Draft
 from agentlab.dossier.wording import language_of, wording
 from agentlab.model.agent import AgentFailed, Ask
 from agentlab.model.budget import OUT_OF_BUDGET
@@ -28,6 +29,10 @@ class Writing:
         """A section with no finding is not written: a model could only invent it."""
         shares = {n: share_of(self.piece, self.notes.findings_of(n)) for n in self.piece.sections}
         self.sections = {number: findings for number, findings in shares.items() if findings}
+
+    @property
+    def length(self) -> int:
+        return agents.prose_tokens(self.sections)
 
     async def run(self) -> None:
         """Whatever happens to the writer, every finding reaches the dossier."""
@@ -52,10 +57,10 @@ class Writing:
                 if left:
                     self.notes.writer_failures[number] = failure
                 self.notes.prose[number, self.piece.part] = Prose(
-                    text, _seen(shown), [] if number == DECISION else left
+                    text, cited_by(shown), [] if number == DECISION else left
                 )
 
-    async def _checked(self, sections: Mapping[int, Sequence[Finding]]) -> dict[int, str]:
+    async def _checked(self, sections: Sections) -> dict[int, str]:
         texts = await self._draft(sections)
         problems = self._problems(texts, sections)
         if problems:
@@ -76,14 +81,12 @@ class Writing:
         return texts
 
     async def _draft(
-        self, sections: Mapping[int, Sequence[Finding]], repair: Mapping[str, Any] | None = None
+        self, sections: Sections, repair: Mapping[str, Any] | None = None
     ) -> dict[int, str]:
         agent = agents.writer(
             self.piece.name,
             sections,
-            _seen(sections),
-            self.notes.unanswered() if DECISION in sections else [],
-            self.notes.plan,
+            self.notes,
             self.case,
             leave_usd=self.leave_usd,
             repair=repair,
@@ -99,15 +102,11 @@ class Writing:
         return {number: "\n\n".join(parts) for number, parts in texts.items()}
 
     def _problems(
-        self, texts: Mapping[int, str], sections: Mapping[int, Sequence[Finding]]
+        self, texts: Mapping[int, str], sections: Sections
     ) -> dict[int, list[Unsupported]]:
-        findings, lang = _seen(sections), language_of(self.notes.plan.language)
+        findings, lang = cited_by(sections), language_of(self.notes.plan.language)
         found = {
             number: unsupported_figures(text, findings, request=self.case.request, lang=lang)
             for number, text in texts.items()
         }
         return {number: figures for number, figures in found.items() if figures}
-
-
-def _seen(sections: Mapping[int, Sequence[Finding]]) -> list[Finding]:
-    return list({id(f): f for findings in sections.values() for f in findings}.values())

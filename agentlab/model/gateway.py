@@ -1,6 +1,7 @@
 """Every model call of a run: replay, retry, pace, budget, journal, provider."""
 
 import asyncio
+import math
 import random
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
@@ -15,6 +16,7 @@ from agentlab.errors import AgentlabError, Stopped, UserError
 from agentlab.model import records, replies
 from agentlab.model.agent import Agent, AgentFailed, ToolError
 from agentlab.model.budget import Budget, Hold
+from agentlab.model.lanes import Lanes
 from agentlab.model.limits import Pace
 from agentlab.model.provider import Provider, ProviderError
 from agentlab.model.requests import MAX_OUTPUT_TOKENS, Turn
@@ -41,7 +43,7 @@ class Gateway:
         self._providers = providers
         self._paces = paces
         self._settings = settings
-        self._lanes = asyncio.Semaphore(self.config.parallel)
+        self._lanes = Lanes(self.config.parallel)
         self._call_ids = count(journal.run.last_call_id + 1)
         self._in_flight: set[Hold] = set()
         self._call_ended = asyncio.Event()
@@ -49,11 +51,17 @@ class Gateway:
 
     @asynccontextmanager
     async def task(
-        self, name: str, phase: events.Phase, *, title: str = "", needs: Sequence[str] = ()
+        self,
+        name: str,
+        phase: events.Phase,
+        *,
+        title: str = "",
+        needs: Sequence[str] = (),
+        length: float = math.inf,
     ) -> AsyncIterator[None]:
-        """Hold one of the `--parallel` lanes, and journal the stay."""
+        """Hold one of the `--parallel` lanes, and journal the stay. The longest task goes first."""
         journal = self.journal
-        async with self._lanes:
+        async with self._lanes.hold(length):
             earlier = journal.run.spans.get(name)
             if earlier and earlier.end_s is not None and not earlier.error:
                 yield  # A replay must not stretch the span that was measured.

@@ -30,7 +30,7 @@ def ask_approval(plan: Plan, expected_usd: float | None, run: Run) -> Decision:
     usd_per_task = None if expected_usd is None else expected_usd / len(plan.tasks)
     later = Stopped(
         f"The plan awaits approval, in {path}.",
-        hint=f"Edit it if you wish, then run `agentlab resume {run.folder} --approve` or `--reject`.",
+        hint=f"You may edit it. Then run `agentlab resume {run.folder} --approve` or `--reject`.",
     )
     while True:
         try:

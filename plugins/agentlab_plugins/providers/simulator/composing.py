@@ -2,28 +2,30 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from typing import Any
 
+from agentlab.config import Language
 from agentlab.dossier.schemas import Draft, SectionText, Verdict, Verdicts
 from agentlab.dossier.wording import language_of
-from agentlab.figures.numbers import find_numbers
 from agentlab_plugins.providers.simulator.researching import ENOUGH
-from agentlab_plugins.providers.simulator.sentences import term_set
+from agentlab_plugins.providers.simulator.sentences import first_figure, term_set, with_unit
 
-Fact = Mapping[str, Any]
+Claims = dict[str, list[list[Any]]]
+"""By criterion: the number, the claim, and its status if it has one."""
 
 _WORDS = {
     "fr": {
         "superseded": "Chiffre remplacé depuis : ",
         "disputed": "Chiffre contesté par une autre source : ",
-        "range": "{criterion} : minimum {low} pour {lowest}, maximum {high} pour {highest}",
+        "range": "{} : minimum {} pour {}, maximum {} pour {}",
         "closest": "Passage le plus proche de la question : ",
         "no_choice": "Le simulateur ne choisit pas ; il relève les écarts entre les options.",
     },
     "en": {
         "superseded": "Since superseded: ",
         "disputed": "Disputed by another source: ",
-        "range": "{criterion}: lowest {low} for {lowest}, highest {high} for {highest}",
+        "range": "{}: lowest {} for {}, highest {} for {}",
         "closest": "The passage closest to the question: ",
         "no_choice": "The simulator does not choose; it lists how far apart the options are.",
     },
@@ -31,14 +33,24 @@ _WORDS = {
 
 
 def draft(message: Mapping[str, Any]) -> Draft:
-    facts = {fact["n"]: fact for fact in message["findings"]}
-    texts = {
-        section["section"]: _decision(list(facts.values()), message["language"])
-        if section.get("decision")
-        else _section([facts[n] for n in section["findings"]], message["language"])
-        for section in message["write"]
-    }
-    return Draft(sections=[SectionText(section=n, text=text) for n, text in texts.items()])
+    lang = language_of(message["language"])
+    claims: Claims = defaultdict(list)
+    for brief in message["write"]:
+        for fact in brief.get("findings", []):
+            claims[fact["criterion"]].append([fact["n"], fact["claim"], fact.get("status", "")])
+        for criterion, rows in brief.get("claims", {}).items():
+            claims[criterion] += rows
+    return Draft(
+        sections=[
+            SectionText(
+                section=brief["section"],
+                text=_decision(claims, brief["decision"]["subjects"], lang)
+                if "decision" in brief
+                else _section(brief, lang),
+            )
+            for brief in message["write"]
+        ]
+    )
 
 
 def verdicts(message: Mapping[str, Any]) -> Verdicts:
@@ -51,38 +63,35 @@ def verdicts(message: Mapping[str, Any]) -> Verdicts:
     )
 
 
-def _cited(fact: Fact, language: str) -> str:
-    flag = _WORDS[language_of(language)].get(fact.get("status", ""), "")
-    return f"{flag}{fact['claim'].lstrip('-*•| ').rstrip('.')} [{fact['n']}]."
+def _cited(lang: Language, n: int, claim: str, status: str = "") -> str:
+    return f"{_WORDS[lang].get(status, '')}{claim.lstrip('-*•| ').rstrip('.')} [{n}]."
 
 
-def _section(facts: Sequence[Fact], language: str) -> str:
+def _section(brief: Mapping[str, Any], lang: Language) -> str:
     paragraphs: dict[object, list[str]] = defaultdict(list)
-    for fact in facts:
-        paragraphs[fact["criterion"] or fact["n"]].append(_cited(fact, language))
+    for fact in brief["findings"]:
+        sentence = _cited(lang, fact["n"], fact["claim"], fact.get("status", ""))
+        paragraphs[fact["criterion"] or fact["n"]].append(sentence)
     return "\n\n".join(" ".join(sentences) for sentences in paragraphs.values())
 
 
-def _decision(facts: Sequence[Fact], language: str) -> str:
-    lang = language_of(language)
+def _decision(claims: Claims, subjects: Sequence[str], lang: Language) -> str:
     words = _WORDS[lang]
-    figures: dict[tuple[str, str | None], list[tuple[Any, Fact]]] = defaultdict(list)
-    for fact in facts:
-        numbers = find_numbers(fact["value"], lang)
-        if numbers and fact["subject"] and fact.get("status") != "superseded":
-            figures[fact["criterion"], numbers[0].unit].append((numbers[0].value, fact))
+    figures: dict[tuple[str, str | None], list[tuple[Decimal, str, str, int]]] = defaultdict(list)
+    for criterion, said in claims.items():
+        for n, claim, *status in said:
+            named = [s for s in subjects if term_set(s) <= term_set(claim)]
+            figure = first_figure(claim, lang)
+            if criterion and figure and len(named) == 1 and status != ["superseded"]:
+                row = (figure.value, with_unit(claim, figure), named[0], n)
+                figures[criterion, figure.unit].append(row)
     lines = []
     for (criterion, _), rows in figures.items():
-        low, high = (pick(rows, key=lambda row: row[0])[1] for pick in (min, max))
-        if low["subject"] != high["subject"]:
-            line = words["range"].format(
-                criterion=criterion[0].upper() + criterion[1:],
-                low=low["value"],
-                lowest=low["subject"],
-                high=high["value"],
-                highest=high["subject"],
-            )
-            lines.append(f"- {line} [{low['n']}, {high['n']}].")
+        (_, low, lowest, first), (_, high, highest, last) = min(rows), max(rows)
+        if lowest != highest:
+            title = criterion[0].upper() + criterion[1:]
+            line = words["range"].format(title, low, lowest, high, highest)
+            lines.append(f"- {line} [{first}, {last}].")
     if not lines:
-        return words["closest"] + _cited(facts[0], language)
+        return words["closest"] + _cited(lang, *next(iter(claims.values()))[0])
     return "\n".join([words["no_choice"], "", *lines])

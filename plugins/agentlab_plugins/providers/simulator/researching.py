@@ -15,6 +15,7 @@ from agentlab_plugins.providers.simulator.sentences import (
     Sentence,
     sentences_of,
     term_set,
+    with_unit,
 )
 
 MOST_SEARCHES = 2
@@ -162,7 +163,6 @@ def _value(sentence: Sentence, subject: str) -> str:
     """Its figure with the unit, or else its first proper name."""
     text, figure = sentence.text, sentence.figure
     if figure:
-        unit = "" if figure.currency or figure.unit == "%" else f" {figure.unit}"
-        return text[figure.start : figure.end] + unit
+        return with_unit(text, figure)
     names = re.findall(r"(?<=[\s'’])[A-ZÀ-Ý][\w-]+", text)
     return next((name for name in names if name not in subject), "")

@@ -11,6 +11,8 @@ from agentlab.dossier.corpus.terms import terms
 from agentlab.figures.numbers import Number, find_numbers
 
 QUOTE_CHARS = 420
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_UNIT = re.compile(r"\s?[\w/]+")
 _BREAK = re.compile(r"(?<=[.!?…])\s+(?![a-zà-ÿ»])|\n\s*\n|\n(?=\s*(?:[-*•|]|\d+[.)]\s))")
 
 
@@ -33,10 +35,20 @@ class Sentence:
 
     @cached_property
     def figure(self) -> Number | None:
-        """Its first number that has a unit and is no year."""
-        numbers = find_numbers(self.text, self.lang)
-        years = [n for n in numbers if re.fullmatch(r"(19|20)\d\d", self.text[n.start : n.end])]
-        return next((number for number in numbers if number.unit and number not in years), None)
+        return first_figure(self.text, self.lang)
+
+
+def first_figure(text: str, lang: Language) -> Number | None:
+    """The first number that has a unit and is no year."""
+    numbers = (number for number in find_numbers(text, lang) if number.unit)
+    return next((n for n in numbers if not _YEAR.fullmatch(text, n.start, n.end)), None)
+
+
+def with_unit(text: str, figure: Number) -> str:
+    """The figure as the text writes it."""
+    written = text[figure.start : figure.end]
+    unit = None if figure.currency or figure.unit == "%" else _UNIT.match(text, figure.end)
+    return written + (unit[0] if unit else "")
 
 
 @lru_cache(maxsize=4096)
