@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from itertools import product
 
 from agentlab.config import Language
-from agentlab.dossier.amounts import Amount, figures, readings
+from agentlab.dossier.binding.amounts import Amount, figures, readings
+from agentlab.dossier.binding.names import Names, words
+from agentlab.dossier.binding.statements import Binding, Statement, statements
 from agentlab.dossier.corpus import Corpus, Located
 from agentlab.dossier.corpus.terms import terms
-from agentlab.dossier.names import Names, words
 from agentlab.dossier.schemas import Finding
-from agentlab.dossier.subjects import Binding, Statement, statements
 from agentlab.figures.text import detect_language, fold
 
 MAX_QUOTE_CHARS = 500

@@ -19,10 +19,10 @@ from pydantic import (
 )
 
 from agentlab.config import Language, first_problem
-from agentlab.dossier.amounts import amounts, figures, in_words, readings
+from agentlab.dossier.binding.amounts import amounts, figures, in_words, readings
+from agentlab.dossier.binding.names import Names, words
+from agentlab.dossier.binding.statements import Binding, Statement, statements
 from agentlab.dossier.corpus.terms import terms
-from agentlab.dossier.names import Names, words
-from agentlab.dossier.subjects import Binding, Statement, statements
 from agentlab.errors import UserError
 from agentlab.figures.text import detect_language, fold
 from agentlab.resources import read_text
