@@ -40,6 +40,8 @@ class Passage:
     """From 1."""
     block: int
     """The same for the sentences of a paragraph, and for the cells of a table."""
+    section: int
+    """Changes at each heading and horizontal rule."""
     headings: tuple[str, ...]
     """Outermost first; a horizontal rule clears them."""
     leads: tuple[str, ...] = ()
@@ -67,7 +69,7 @@ class _Splitter:
         self.markdown = markdown
         self.line_starts = [0, *(end.end() for end in re.finditer(r"\r\n?|\n", markdown))]
         self.cursor = 0
-        self.block = 0
+        self.block = self.section = 0
         self.headings: dict[str, str] = {}
         self.lead = ""
         self.items: list[tuple[int | None, str]] = []
@@ -80,6 +82,7 @@ class _Splitter:
                     yield from self._inline(token, parent=tokens[index - 1])
                 case "hr":
                     self.headings, self.lead = {}, ""
+                    self.section += 1
                 case "list_item_open":
                     self.items.append((int(token.info) if token.info else None, ""))
                 case "list_item_close":
@@ -99,6 +102,7 @@ class _Splitter:
         if parent.type == "heading_open":
             self.headings = {tag: text for tag, text in self.headings.items() if tag < parent.tag}
             self.lead = ""
+            self.section += 1
             heading = self._passage("heading", token)
             self.headings[parent.tag] = heading.text
             yield heading
@@ -122,7 +126,8 @@ class _Splitter:
         leads = tuple(filter(None, [self.lead, *(text for _, text in self.items)]))
         item = self.items[-1][0] if self.items else None
         headings = tuple(self.headings.values())
-        return Passage(kind, text, offsets, first_line + 1, self.block, headings, leads, item)
+        place = first_line + 1, self.block, self.section
+        return Passage(kind, text, offsets, *place, headings, leads, item)
 
     def _locate(self, content: str) -> list[int]:
         """The parser gives lines only, and drops indents and the backslash before a pipe."""

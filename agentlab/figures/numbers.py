@@ -25,6 +25,7 @@ _SCALES = {
     6: r"(?-i:M)|mn|mio|millions?",
     9: r"mds?|mrd|bn|(?-i:B)|billions?|milliards?",
 }
+_SCALE = "|".join(_SCALES.values())
 _NOT_A_WORD = r"(?![^\W\d_]|['’]\w)"
 _CURRENCY = "|".join([f"(?-i:{_CODES})", *_CURRENCIES.values()])
 _NUMBER = re.compile(
@@ -35,7 +36,7 @@ _NUMBER = re.compile(
         [1-9]\d{{0,2}}(?:[ \u00a0\u202f\u2009'’]\d{{3}}(?!\d))+(?:[.,]\d+)?
       | \d+(?:[.,]\d+)*
     )
-    (?:\s?(?P<scale>{"|".join(_SCALES.values())}|(?(before)[mb]|m(?=€)))
+    (?:\s?(?P<scale>{_SCALE}|(?(before)[mb]|m(?=€)))
        (?:{_NOT_A_WORD}|(?=EUR|USD)))?
     (?:\s?(?P<percent>%|(?:percent|per\ cent|pour\ ?cent){_NOT_A_WORD})
       |(?(before)(?!)|\s?(?:d['’]|de\ |of\ )?(?P<after>{_CURRENCY.replace(" ", "[ ]")})
@@ -43,6 +44,11 @@ _NUMBER = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_LONE_UNIT = re.compile(
+    rf"(?<!\w)(?:({_SCALE})\s?(?:d['’]|de |of )?)?(%|{_CURRENCY})?\s?({_SCALE}|m|'?000)?s?(?!\w)",
+    re.IGNORECASE,
+)
+_SUFFIXES = {"m": "M", "000": "k", "'000": "k"}
 _NEXT_WORD = re.compile(r"\s?([^\W\d_]+|×)")
 _MOST_DIGITS = 24
 
@@ -65,6 +71,15 @@ class Number:
     unit: str | None
     """The currency's ISO code, `PERCENT`, or else the next word in lower case, such as `ms`."""
 
+    @property
+    def is_percent(self) -> bool:
+        return self.unit == PERCENT
+
+    @property
+    def is_bare(self) -> bool:
+        """Neither money nor a percentage."""
+        return self.currency is None and not self.is_percent
+
     def agrees_with(self, truth: Decimal, *, hedged: bool = False) -> bool:
         """Whether this is the truth rounded; after a hedge, trailing zeros are rounding too."""
         precision = self.precision
@@ -77,6 +92,16 @@ def find_numbers(text: str, lang: Language) -> list[Number]:
     """Every number in digits, years included. The language only settles `1,234`."""
     found = (_read(match, lang) for match in _NUMBER.finditer(text))
     return [number for number in found if number is not None]
+
+
+def stated_unit(label: str) -> Number | None:
+    """One of the unit that a header such as `CA (k€)` or `Sales, $ millions` gives its cells."""
+    for scale, symbol, suffix in _LONE_UNIT.findall(label):
+        if symbol or len(scale) > 1:
+            return find_numbers(
+                f"1 {_SUFFIXES.get(suffix, scale or suffix)} {symbol}".replace("  ", " "), "en"
+            )[0]
+    return None
 
 
 def _read(match: re.Match[str], lang: Language) -> Number | None:

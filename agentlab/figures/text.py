@@ -30,7 +30,8 @@ def fold(text: str) -> str:
     return " ".join(text.lower().split())
 
 
-def detect_language(text: str) -> Language:
-    """By common words and the way numbers are written; French when nothing tells."""
+def detect_language(text: str, default: Language = "fr") -> Language:
+    """By common words and the way numbers are written."""
     sample = text[:20_000].lower()
-    return "en" if len(_ENGLISH.findall(sample)) > len(_FRENCH.findall(sample)) else "fr"
+    french, english = len(_FRENCH.findall(sample)), len(_ENGLISH.findall(sample))
+    return default if french == english else "fr" if french > english else "en"

@@ -1,0 +1,131 @@
+"""The periods that a text names, as the labels of `periods`."""
+
+import re
+from collections.abc import Iterable, Sequence
+from datetime import date
+from functools import cache
+from typing import get_args
+
+from babel.dates import get_month_names
+
+from agentlab.analyst.claims.periods import ALL, NO_YEAR, RANGE
+from agentlab.analyst.claims.vocabulary import spellings
+from agentlab.analyst.claims.words import flatten
+from agentlab.config import Language
+
+# Further from the data than this, four digits are a quantity.
+_NEAR_YEARS = 6
+
+
+def find_periods(text: str, flat: str, months: Sequence[str]) -> dict[int, tuple[int, str]]:
+    """The end and label of the longest period that starts at each offset."""
+    found: dict[int, tuple[int, str]] = {}
+    for pattern in _patterns():
+        for match in pattern.finditer(flat):
+            label = _label(match, text, months)
+            if label and match.end() > found.get(match.start(), (0, ""))[0]:
+                found[match.start()] = match.end(), label
+    return found
+
+
+def _label(match: re.Match[str], text: str, months: Sequence[str]) -> str | None:
+    parts = {name: value for name, value in match.groupdict().items() if value}
+    year = parts.get("year", NO_YEAR)
+    year = f"20{year}" if len(year) == 2 else year
+    if "all" in parts:
+        return ALL
+    if "count" in parts:
+        return _duration(parts, months)
+    if "season" in parts:
+        season = _names("seasons")[parts["season"]].split(RANGE)
+        return RANGE.join(f"{year}-{month}" for month in season)
+    if "unit" in parts:
+        letter, most = ("Q", 4) if _names("periods")[parts["unit"]] == "quarter" else ("H", 2)
+        position = int(parts.get("n") or _names("ordinals").get(parts["nth"], most))
+        return f"{year}-{letter}{position}" if position <= most else None
+    if "month" not in parts:
+        near = not months or abs(int(year) - int(months[-1][:4])) <= _NEAR_YEARS
+        return year if near or any(month.startswith(year) for month in months) else None
+    written = text[slice(*match.span("month"))]
+    if len(parts) == 1 and written.islower() and written in ("may", "mar", "sept", "march"):
+        return None
+    month = _month_numbers().get(parts["month"]) or int(parts["month"])
+    days = [_day(year, month, int(parts[end])) for end in ("from", "day") if end in parts]
+    return None if None in days else RANGE.join(filter(None, days)) or f"{year}-{month:02}"
+
+
+def _duration(parts: dict[str, str], months: Sequence[str]) -> str | None:
+    """`The 24 months` or `two years` is all the data, if it is that long."""
+    count = int(_names("counts").get(parts["count"], parts["count"]))
+    if _names("periods")[parts["length"]] == "year":
+        return ALL if count == len({month[:4] for month in months}) > 1 else None
+    if "nth" in parts and count <= 12:
+        first = 1 if parts["nth"] in _names("ordinals") else 13 - count
+        year = parts.get("year", NO_YEAR)
+        return f"{year}-{first:02}{RANGE}{year}-{first + count - 1:02}"
+    return ALL if count == len(months) else None
+
+
+def _day(year: str, month: int, day: int) -> str | None:
+    try:
+        date(2001 if year == NO_YEAR else int(year), month, day)
+    except ValueError:
+        return None
+    return f"{year}-{month:02}-{day:02}"
+
+
+@cache
+def _patterns() -> list[re.Pattern[str]]:
+    words = {name: _either(map(flatten, listed)) for name, listed in spellings("periods").items()}
+    digits = r"(?P<year>(?:19|20)\d\d)"
+    year = rf"(?:[ ,'-]{{1,2}}(?:fy ?)?{digits})?"
+    month = rf"(?P<month>{_either(_month_numbers())})(?:\.(?= ?\d))?"
+    numbered = r"(?P<month>0[1-9]|1[0-2])"
+    day = r"(?P<day>[0-3]?\d)(?:er|st|nd|rd|th)?"
+    unit = rf"(?P<unit>{words['quarter']}|{words['half']})"
+    nth = rf"(?P<nth>{_either(_names('ordinals'))}|{words['last']})"
+    edge = rf"(?P<nth>{_either(map(flatten, spellings('ordinals')['1']))}|{words['last']})s?"
+    count = rf"(?P<count>\d\d?|{_either(_names('counts'))})"
+    length = rf"(?P<length>{words['year']}|{words['month']})s?"
+    forms = [
+        rf"(?:fy ?)?{digits}",
+        r"fy ?(?P<year>\d\d)",
+        rf"{digits}[-/]{numbered}(?:[-/](?P<day>[0-3]\d))?",
+        rf"(?:(?P<day>[0-3]\d)/)?{numbered}/{digits}",
+        rf"(?:{day} )?{month}{year}",
+        rf"(?P<from>[0-3]?\d)(?:er)?(?: (?:{words['through']}) |-){day} {month}{year}",
+        rf"{month} {day}(?! ?[%€$k]| \d{{3}}\b){year}",
+        rf"{month}(?: ?'|-)(?P<year>\d\d)",
+        rf"{unit} ?(?P<n>[1-4])(?!\d){year}",
+        rf"{digits}[ -]?{unit}(?P<n>[1-4])",
+        rf"{nth}[ -]{unit}{year}",
+        rf"(?P<season>{_either(_names('seasons'))}){year}",
+        rf"(?P<all>{words['all']})",
+        rf"{count}[ -]{length}",
+        rf"{count} {edge} {length}{year}",
+        rf"{edge} {count} {length}{year}",
+    ]
+    return [re.compile(rf"\b{form}(?!\w|[.,]\d)") for form in forms]
+
+
+@cache
+def _names(table: str) -> dict[str, str]:
+    return {flatten(word): name for name, listed in spellings(table).items() for word in listed}
+
+
+@cache
+def _month_numbers() -> dict[str, int]:
+    return {
+        flatten(name).rstrip(".")[:letters]: number
+        for lang in get_args(Language)
+        for names in (
+            get_month_names("wide", locale=lang),
+            get_month_names("abbreviated", locale=lang),
+        )
+        for number, name in names.items()
+        for letters in (None, 4 if name.startswith("jui") else 3)
+    }
+
+
+def _either(words: Iterable[str]) -> str:
+    return "|".join(map(re.escape, sorted(words, key=len, reverse=True)))

@@ -1,0 +1,211 @@
+"""The true value of whatever a report may state, computed from the totals."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from itertools import product
+from math import prod
+from typing import Literal
+
+from agentlab.analyst.claims import periods
+from agentlab.analyst.sales import DAY, MONTH, Key, Sales, Totals
+
+TIME = "@time"
+BLANK = ""
+"""The member that stands for the rows with no label."""
+
+Scope = Mapping[str, tuple[str, ...]]
+"""The members meant in each column, and the periods under `TIME`. What is absent is not limited."""
+Measure = Literal["amount", "quantity", "rows", "price", "basket"]
+Kind = Literal[
+    "level", "share", "count", "difference", "growth", "ratio", "points", "contribution",
+    "price_effect", "volume_effect", "rank", "direction",
+]  # fmt: skip
+
+_NOTHING = Totals(Decimal(0), None, 0)
+
+
+@dataclass(frozen=True)
+class Question:
+    """What a claim was tied to."""
+
+    kind: Kind
+    measure: Measure = "amount"
+    scope: Scope = field(default_factory=dict)
+    base: Scope | None = None
+    """What the scope is compared with, or is a share of."""
+    per: str | None = None
+    """The column or grain of time that is averaged over, counted or ranked."""
+
+    @property
+    def members(self) -> Scope:
+        return without(self.scope, TIME)
+
+    @property
+    def period(self) -> tuple[str, ...]:
+        """Labels such as `2025`, `2025-Q1` or `2025-03`; empty for all the data."""
+        return tuple(period for period in self.scope.get(TIME, ()) if period != periods.ALL)
+
+
+def without(scope: Scope, *axes: str) -> Scope:
+    return {axis: items for axis, items in scope.items() if axis not in axes}
+
+
+class Ledger:
+    """Every answer is None where the data cannot tell."""
+
+    def __init__(self, sales: Sales) -> None:
+        self.sales = sales
+        self._tables: dict[tuple[str, ...], dict[Key, Totals] | None] = {}
+        self._members: dict[str, list[str]] = {}
+        self._rankings: dict[str, dict[str, Decimal]] = {}
+        self.columns = [dimension.name for dimension in sales.dimensions]
+        self.months = sorted(filter(None, self.members(MONTH)))
+        self.years = sorted({month[:4] for month in self.months})
+
+    def members(self, column: str) -> list[str]:
+        if column not in self._members:
+            self._members[column] = [label or BLANK for (label,) in self._table((column,)) or ()]
+        return self._members[column]
+
+    def answer(self, question: Question) -> Decimal | None:
+        if question.kind == "count":
+            return Decimal(
+                len(self.by_member(replace(question, kind="level", per=None), question.per or ""))
+            )
+        value = self._value(question, question.scope)
+        if question.kind == "level" or value is None:
+            return value
+        if question.base is None or (base := self._value(question, question.base)) is None:
+            return None
+        match question.kind:
+            case "share":
+                return _divide(value * 100, base)
+            case "ratio":
+                return _divide(value, base)
+            case "growth":
+                return _divide((value - base) * 100, abs(base))
+            case "points" | "contribution":
+                return self._against_all(question, question.base, value, base)
+            case "price_effect" | "volume_effect":
+                return self._effect(question, question.base)
+            case _:
+                return value - base
+
+    def by_member(self, question: Question, axis: str) -> dict[str, Decimal]:
+        """The answer for each member of a column, or each period of a grain, highest first."""
+        key = repr((question, axis))
+        if key not in self._rankings:
+            answers = {
+                item: answer
+                for item, narrow in self.split(question, axis)
+                if self.totals(narrow.scope) != _NOTHING
+                and (answer := self.answer(narrow)) is not None
+            }
+            self._rankings[key] = dict(sorted(answers.items(), key=lambda pair: -pair[1]))
+        return self._rankings[key]
+
+    def totals(self, scope: Scope) -> Totals | None:
+        filters = dict(without(scope, TIME))
+        if scope.get(TIME, (periods.ALL,)) != (periods.ALL,):
+            labels = self.labels(scope)
+            if not labels or len({len(label) for label in labels}) > 1:
+                return None
+            filters[DAY if periods.grain(labels[0]) == "day" else MONTH] = tuple(labels)
+        columns = tuple(sorted(filters))
+        table = self._table(columns)
+        if table is None:
+            return None
+        wanted = [{label or None for label in filters[column]} for column in columns]
+        if prod(map(len, wanted)) <= len(table):
+            return sum((table[key] for key in product(*wanted) if key in table), _NOTHING)
+        cells = (cell for key, cell in table.items() if all(map(set.__contains__, wanted, key)))
+        return sum(cells, _NOTHING)
+
+    def labels(self, scope: Scope) -> list[str]:
+        """The months or days of a scope that lie in the data; none if a period lies outside."""
+        named = scope.get(TIME, (periods.ALL,))
+        if periods.ALL in named:
+            return self.months
+        labels: set[str] = set()
+        known = set(self.months)
+        for period in named:
+            undated = periods.is_undated(period)
+            dated = [periods.in_year(period, year) for year in self.years] if undated else [period]
+            inside = {
+                label for one in dated for label in periods.covered(one) if label[:7] in known
+            }
+            if not inside:
+                return []
+            labels |= inside
+        return sorted(labels)
+
+    def split(self, question: Question, axis: str) -> Iterator[tuple[str, Question]]:
+        base = question.base
+        if axis not in periods.GRAINS:
+            for member in filter(None, self.members(axis)):
+                one = {axis: (member,)}
+                narrow_base = None if base is None else {**base, **one}
+                yield member, replace(question, scope={**question.scope, **one}, base=narrow_base)
+            return
+        for period in self.units(question.scope, axis):
+            earlier = None if base is None else {**base, TIME: (periods.year_before(period),)}
+            yield period, replace(question, scope={**question.scope, TIME: (period,)}, base=earlier)
+
+    def units(self, scope: Scope, grain: str) -> list[str]:
+        labels = self.labels(scope)
+        if grain == "day":
+            inside = set(labels)
+            return [day for day in self.members(DAY) if day in inside or day[:7] in inside]
+        return sorted({periods.containing(label, grain) for label in labels})
+
+    def _value(self, question: Question, scope: Scope) -> Decimal | None:
+        totals = self.totals(scope)
+        if totals is None:
+            return None
+        quantity = (totals.quantity or Decimal(0)) if self.sales.reading.quantity else None
+        value = {
+            "amount": totals.amount,
+            "quantity": quantity,
+            "rows": Decimal(totals.rows),
+            "price": _divide(totals.amount, quantity),
+            "basket": _divide(totals.amount, Decimal(totals.rows)),
+        }[question.measure]
+        if question.per is None or value is None:
+            return value
+        if question.per in periods.GRAINS:
+            return _divide(value, Decimal(len(self.units(scope, question.per))))
+        present = scope.get(question.per) or self.by_member(
+            Question("level", scope=scope), question.per
+        )
+        return _divide(value, Decimal(len(present)))
+
+    def _against_all(
+        self, question: Question, earlier: Scope, value: Decimal, base: Decimal
+    ) -> Decimal | None:
+        """The change in a member's share, or its share of the whole change."""
+        whole, whole_base = (
+            self._value(question, without(scope, *question.members))
+            for scope in (question.scope, earlier)
+        )
+        if not whole or not whole_base:
+            return None
+        if question.kind == "points":
+            return (value / whole - base / whole_base) * 100
+        return _divide((value - base) * 100, whole - whole_base)
+
+    def _effect(self, question: Question, earlier: Scope) -> Decimal | None:
+        now, before = self.totals(question.scope), self.totals(earlier)
+        if not now or not before or not now.quantity or not before.quantity:
+            return None
+        volume = (now.quantity - before.quantity) * before.amount / before.quantity
+        return volume if question.kind == "volume_effect" else now.amount - before.amount - volume
+
+    def _table(self, columns: tuple[str, ...]) -> dict[Key, Totals] | None:
+        if columns not in self._tables:
+            self._tables[columns] = self.sales.totals(columns)
+        return self._tables[columns]
+
+
+def _divide(value: Decimal, by: Decimal | None) -> Decimal | None:
+    return value / by if by else None

@@ -1,0 +1,156 @@
+"""First step: a text becomes a row of mentions, each a figure, a name, a period or a word."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+
+from agentlab.analyst.claims import periods
+from agentlab.analyst.claims.dates import find_periods
+from agentlab.analyst.claims.ledger import TIME, Ledger
+from agentlab.analyst.claims.names import Names
+from agentlab.analyst.claims.vocabulary import Cue, meanings
+from agentlab.analyst.claims.words import Phrase, Word, flatten, split_words
+from agentlab.config import Language
+from agentlab.figures.numbers import Number, find_numbers
+
+_TABLES = ("cues", "figures", "ordinals", "counts", "periods", "columns")
+# A label this short, such as "Est" or "US", may be an ordinary word in another case.
+_SHORT_LABEL = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    start: int
+    end: int
+    text: str
+    cues: frozenset[Cue] = frozenset()
+    axis: str | None = None
+    items: tuple[str, ...] = ()
+    """The members of the column `axis`, or the periods if that is `TIME`."""
+    noun: str | None = None
+    """The column or the grain of time that a word such as "region" or "month" stands for."""
+    number: Number | None = None
+    in_words: bool = False
+    ordinal: int | None = None
+    count: int | None = None
+    through: bool = False
+    unknown: bool = False
+
+    def says(self, *cues: Cue) -> bool:
+        return not self.cues.isdisjoint(cues)
+
+
+def any_says(mentions: Collection[Mention], *cues: Cue) -> bool:
+    return any(mention.says(*cues) for mention in mentions)
+
+
+class Scanner:
+    """At each word, the longest thing that starts there wins."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self.months = ledger.months
+        self.names = Names(ledger)
+
+    def scan(self, text: str, lang: Language) -> list[Mention]:
+        flat = flatten(text)
+        words = split_words(flat)
+        spans = {
+            number.start: Mention(
+                number.start, number.end, text[number.start : number.end], number=number
+            )
+            for number in find_numbers(text, lang)
+        }
+        for start, (end, period) in find_periods(text, flat, self.months).items():
+            if start not in spans or end >= spans[start].end:
+                spans[start] = Mention(start, end, text[start:end], axis=TIME, items=(period,))
+        mentions: list[Mention] = []
+        for index, word in enumerate(words):
+            done = mentions[-1].end if mentions else 0
+            if word.end <= done:
+                continue
+            if word.start < done:  # The x of "2x".
+                word = Word(flat[done : word.end], done, word.end)
+            reach = max(self.names.longest.get(word.key, 1), _longest_phrases().get(word.key, 1))
+            ahead = [word, *words[index + 1 : index + reach]]
+            candidates = [
+                *self._members(text, ahead, mentions[-1] if mentions else None),
+                *([spans[word.start]] if word.start in spans else []),
+                *self._vocabulary(text, ahead),
+            ]
+            best = max(candidates, key=lambda mention: mention.end)
+            mentions.append(best)
+            if word.start < best.end < word.end:
+                mentions += self._vocabulary(
+                    text, [Word(flat[best.end : word.end], best.end, word.end)]
+                )
+        return mentions
+
+    def _members(self, text: str, words: list[Word], before: Mention | None) -> Iterator[Mention]:
+        for key, blank in _prefixes(text, words):
+            known = self.names.members.get(key, [])
+            announced = [pair for pair in known if before and before.noun == pair[0]]
+            exact = [pair for pair in known if pair[1] == blank.text]
+            for column, label in announced or exact or known:
+                if announced or _stands_out(blank, label, key, before, alone=blank.text == text):
+                    yield replace(blank, axis=column, items=(label,))
+                    return
+
+    def _vocabulary(self, text: str, words: list[Word]) -> Iterator[Mention]:
+        for key, blank in _prefixes(text, words):
+            if key in self.names.measures:
+                yield replace(blank, cues=frozenset({self.names.measures[key]}))
+                return
+            if key in self.names.columns:
+                yield replace(blank, noun=self.names.columns[key])
+                return
+            if any(key in meanings(table) for table in _TABLES):
+                yield replace(_known(key), start=blank.start, end=blank.end, text=blank.text)
+                return
+        yield replace(blank, unknown=blank.text[0].isalnum())
+
+
+def _prefixes(text: str, words: list[Word]) -> Iterator[tuple[Phrase, Mention]]:
+    """Longest first."""
+    keys, start = tuple(word.key for word in words), words[0].start
+    for length in range(len(words), 0, -1):
+        end = words[length - 1].end
+        yield keys[:length], Mention(start, end, text[start:end])
+
+
+def _stands_out(
+    written: Mention, label: str, key: Phrase, before: Mention | None, alone: bool
+) -> bool:
+    """Whether a label that could be a number or a common word is meant as a label here."""
+    if not any(map(str.isalpha, written.text)):
+        return False
+    if alone:
+        return True
+    if len(written.text) == 1:
+        return written.text == label and before is not None
+    if len(written.text) <= _SHORT_LABEL or key in meanings("cues"):
+        after_article = before is not None and before.text.lower() == "l"
+        return not written.text.islower() or after_article
+    return True
+
+
+@cache
+def _known(key: Phrase) -> Mention:
+    cues, figure, ordinal, count, period, _ = (meanings(table).get(key, []) for table in _TABLES)
+    return Mention(
+        0,
+        0,
+        "",
+        cues=frozenset(map(Cue, cues)),
+        noun=next((grain for grain in period if grain in periods.GRAINS and len(key[0]) > 1), None),
+        number=find_numbers(figure[0], "en")[0] if figure else None,
+        in_words=bool(figure),
+        ordinal=int(ordinal[0]) if ordinal else None,
+        count=int(count[0]) if count else None,
+        through="through" in period,
+    )
+
+
+@cache
+def _longest_phrases() -> dict[str, int]:
+    keys = sorted((key for table in _TABLES for key in meanings(table) if key), key=len)
+    return {key[0]: len(key) for key in keys}
