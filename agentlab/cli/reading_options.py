@@ -30,3 +30,11 @@ Table = Annotated[
     str | None,
     Option(metavar="NAME", help="The table to read at a database URL.", rich_help_panel=_PANEL),
 ]
+DecimalMark = Annotated[
+    str | None,
+    Option(metavar="point|comma", help="The decimal mark, in 1.234.", rich_help_panel=_PANEL),
+]
+Currency = Annotated[
+    str | None,
+    Option(metavar="CODE", help="Keep one currency of a mixed file.", rich_help_panel=_PANEL),
+]

@@ -1,0 +1,1 @@
+"""The report as code writes it: facts, sentences, tables and chart data."""

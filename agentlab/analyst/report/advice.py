@@ -1,0 +1,116 @@
+"""Three recommendations: an action, the amount at stake, and what the data cannot tell.
+
+None rests on a member being small, since the file says nothing of the size of its market.
+"""
+
+from collections.abc import Iterator
+from decimal import Decimal
+from itertools import chain, islice
+
+from agentlab.analyst.report.facts import Facts
+from agentlab.analyst.report.overview import share_clause
+from agentlab.analyst.report.periods import years_of
+from agentlab.analyst.report.trends import change_values, peak, recurring_peak
+from agentlab.analyst.report.wording import Wording
+
+_WORTH_ACTING_ON = Decimal("0.02")
+
+
+def recommendations(facts: Facts, words: Wording) -> list[str]:
+    """Doubts about the figures come first, then losses, then what to build on."""
+    rules = (_doubts, _movers, _peak, _leaders, _missing_data)
+    return list(islice(chain.from_iterable(rule(facts, words) for rule in rules), 3))
+
+
+def _doubts(facts: Facts, words: Wording) -> Iterator[str]:
+    if largest := facts.dominant_row:
+        yield words("advice_row", amount=words.money(largest))
+    if facts.total.amount < 0:
+        yield words("advice_returns", amount=words.money(facts.total.amount))
+    unlabelled = {b.column: b.unlabelled.amount for b in facts.breakdowns[:2] if b.unlabelled}
+    for column, amount in unlabelled.items():
+        if (facts.share(amount) or 0) >= 2 * _WORTH_ACTING_ON:
+            yield words("advice_unlabelled", column=column, amount=words.money(amount))
+            break
+
+
+def _movers(facts: Facts, words: Wording) -> Iterator[str]:
+    for comparison in facts.comparisons[:1]:
+        overall = comparison.overall
+        moves = [
+            (change, column, member)
+            for column, changes in list(comparison.by.items())[:2]
+            for member, change in changes.items()
+            if member is not None
+        ]
+        moves.sort(key=lambda move: move[0].amount)
+        for sign, phrase, extreme in (
+            (-1, "advice_loss", moves[:1]),
+            (1, "advice_gain", moves[-1:]),
+        ):
+            for change, column, member in extreme:
+                if sign * change.amount > abs(change.before.amount) * _WORTH_ACTING_ON:
+                    values = change_values(change, comparison.period, words)
+                    yield words(phrase, column=column, member=member, **values)
+        if not moves and overall.amount:
+            phrase = "advice_rise" if overall.amount > 0 else "advice_fall"
+            yield words(phrase, **change_values(overall, comparison.period, words))
+
+
+def _peak(facts: Facts, words: Wording) -> Iterator[str]:
+    whole = facts.whole_months
+    if month := recurring_peak(facts):
+        phrase = "advice_season"
+    elif len(whole) >= 3 and not facts.shows_seasons:
+        phrase, month = "advice_peak", peak(whole)
+    else:
+        return
+    amounts = sorted(cell.amount for cell in whole.values())
+    amount, median = whole[month].amount, amounts[len(amounts) // 2]
+    if amount > median * Decimal("1.15") > 0:
+        share = share_clause(amount, facts, words) if len(years_of(facts.months)) == 1 else ""
+        yield words(phrase, month=words.month(month), amount=words.money(amount), share=share)
+
+
+def _leaders(facts: Facts, words: Wording) -> Iterator[str]:
+    """Protect the member that the total depends on most, then look at the cheapest volume."""
+    led = [b for b in facts.breakdowns[:2] if b.has_clear_leader and b.top[b.leader].amount > 0]
+    led.sort(key=lambda breakdown: -breakdown.top[breakdown.leader].amount)
+    for index, breakdown in enumerate(led):
+        amount = breakdown.top[breakdown.leader].amount
+        yield words(
+            "advice_learn" if index else "advice_protect",
+            column=breakdown.column,
+            member=breakdown.leader,
+            amount=words.money(amount),
+            share=share_clause(amount, facts, words),
+        )
+        if not index:
+            yield from _cheap_volume(facts, words)
+
+
+def _cheap_volume(facts: Facts, words: Wording) -> Iterator[str]:
+    """A member whose share of the units is over twice its share of the amount."""
+    total = facts.total
+    for breakdown in facts.breakdowns[:2]:
+        member, cell = max(breakdown.top.items(), key=lambda item: item[1].quantity or 0)
+        share = facts.share(cell.amount)
+        if not (share and cell.quantity and total.quantity and total.quantity > 0):
+            continue
+        if cell.quantity / total.quantity > max(2 * share, Decimal("0.15")):
+            yield words(
+                "advice_price",
+                column=breakdown.column,
+                member=member,
+                units=words.number(cell.quantity),
+                amount=words.money(cell.amount),
+            )
+            return
+
+
+def _missing_data(facts: Facts, words: Wording) -> Iterator[str]:
+    """The last three always apply, so that there are three recommendations on any file."""
+    phrases = ["advice_history"] * (not facts.shows_seasons)
+    phrases += ["advice_breakdown"] * (not facts.breakdowns)
+    for phrase in (*phrases, "advice_margin", "advice_targets", "advice_reconcile"):
+        yield words(phrase, amount=words.money(facts.total.amount))

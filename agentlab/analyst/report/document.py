@@ -1,0 +1,112 @@
+"""The four sections, put together from what code wrote and what a model may have added."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+from agentlab.analyst.report import overview, trends
+from agentlab.analyst.report.advice import recommendations
+from agentlab.analyst.report.charts import Chart, charts_of
+from agentlab.analyst.report.facts import Facts, facts_of
+from agentlab.analyst.report.wording import Wording, bullets, escape
+from agentlab.analyst.sales import Sales
+from agentlab.config import Language
+
+SECTIONS = ("key_figures", "trends", "charts", "recommendations")
+
+
+@dataclass(frozen=True)
+class Block:
+    markdown: str
+    by_model: bool = False
+    checked: bool = True
+    """False for the user's question, whose figures the report does not assert."""
+
+
+@dataclass(frozen=True)
+class Commentary:
+    """A model's text for each section. Where one is empty, code's own stands."""
+
+    answer: str = ""
+    key_figures: str = ""
+    trends: str = ""
+    charts: str = ""
+    recommendations: str = ""
+
+    def sections(self) -> dict[str, str]:
+        return {name: text for name, text in asdict(self).items() if text}
+
+    def as_markdown(self, words: Wording) -> str:
+        return "\n\n".join(f"## {words(name)}\n\n{text}" for name, text in self.sections().items())
+
+
+@dataclass(frozen=True)
+class Draft:
+    """The total, the leaders, the tables and the limits come from code, whoever comments."""
+
+    sales: Sales
+    facts: Facts
+    words: Wording
+    charts: Sequence[Chart]
+    question: str | None
+
+    @classmethod
+    def of(
+        cls, sales: Sales, lang: Language, question: str | None = None, measure: str | None = None
+    ) -> "Draft":
+        """`measure` is the name to give the figures when they are not revenue."""
+        facts = facts_of(sales)
+        cells = [facts.total, *facts.months.values()]
+        cells += [cell for breakdown in facts.breakdowns for cell in breakdown.top.values()]
+        decimals = 2 if any(cell.amount % 1 for cell in cells) else 0
+        words = Wording(lang, sales.reading.currency, decimals, measure)
+        return cls(sales, facts, words, charts_of(facts, words), question)
+
+    def opening(self, notices: Sequence[str]) -> list[Block]:
+        scope = overview.scope(self.facts, self.words)
+        lines = [f"# {self.words('title')}", scope, *(f"> {notice}" for notice in notices)]
+        return [Block(line) for line in lines]
+
+    def body(self, said: Commentary, model_charts: Sequence[str] = ()) -> list[Block]:
+        if not self.question:
+            return self.sections(said, model_charts)
+        question = Block(self.words("question", question=self.question), checked=False)
+        answer = _either(said.answer, self.words("no_answer"))
+        return [question, answer, *self.sections(said, model_charts)]
+
+    def sections(self, said: Commentary, model_charts: Sequence[str] = ()) -> list[Block]:
+        facts, words = self.facts, self.words
+        advice = enumerate(recommendations(facts, words), start=1)
+        images = [f"![{escape(chart.title)}]({chart.file})" for chart in self.charts]
+        caption = words("chart_by_model")
+        images += [f"*{caption}*\n\n![{caption}]({file})" for file in model_charts]
+        sections: list[list[Block | str]] = [
+            [
+                bullets(overview.key_figures(facts, words)),
+                _either(said.key_figures, ""),
+                *(overview.breakdown_table(each, facts, words) for each in facts.breakdowns),
+            ],
+            [
+                _either(said.trends, bullets(trends.findings(facts, words))),
+                " ".join(trends.limits(facts, words)),
+                *trends.tables(facts, words),
+            ],
+            [*images, _either(said.charts, "")],
+            [_either(said.recommendations, "\n".join(f"{n}. {text}" for n, text in advice))],
+        ]
+        parts: list[Block | str] = []
+        for number, (name, section) in enumerate(zip(SECTIONS, sections, strict=True), start=1):
+            parts += [f"## {number}. {words(name)}", *section]
+        blocks = (Block(part) if isinstance(part, str) else part for part in parts)
+        return [block for block in blocks if block.markdown]
+
+    def reading(self) -> list[Block]:
+        notes = bullets(overview.how_it_was_read(self.facts, self.words))
+        return [Block("---"), Block(f"### {self.words('reading')}"), Block(notes)]
+
+
+def markdown_of(blocks: Sequence[Block]) -> str:
+    return "".join(f"{block.markdown}\n\n" for block in blocks).removesuffix("\n")
+
+
+def _either(by_model: str, by_code: str) -> Block:
+    return Block(by_model or by_code, by_model=bool(by_model))

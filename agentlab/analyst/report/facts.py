@@ -1,0 +1,206 @@
+"""What the data establishes, before any wording."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+
+from agentlab.analyst.report.periods import (
+    Period,
+    comparable_period,
+    months_between,
+    partial_months,
+    years_of,
+)
+from agentlab.analyst.sales import DAY, MONTH, Dimension, Reading, Sales, Totals
+
+MAIN_BREAKDOWNS = 4
+MEMBERS_SHOWN = 12
+# Splitting a change member by member over more than this is slow, and says little.
+MOST_MEMBERS_COMPARED = 5_000
+NOTHING = Totals(Decimal(0), None, 0)
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    """`top`, `others` and `unlabelled` add up to the total."""
+
+    column: str
+    top: Mapping[str, Totals]
+    others: Totals | None
+    unlabelled: Totals | None
+
+    @property
+    def remainders(self) -> dict[str, Totals]:
+        """By the name of the phrase that labels them."""
+        lines = {"others": self.others, "unlabelled": self.unlabelled}
+        return {name: cell for name, cell in lines.items() if cell}
+
+    @property
+    def leader(self) -> str:
+        return next(iter(self.top))
+
+    @property
+    def has_clear_leader(self) -> bool:
+        first, *rest = (cell.amount for cell in self.top.values())
+        return bool(rest) and first > rest[0]
+
+
+@dataclass(frozen=True)
+class Change:
+    before: Totals
+    after: Totals
+
+    @property
+    def amount(self) -> Decimal:
+        return self.after.amount - self.before.amount
+
+    @property
+    def rate(self) -> Decimal | None:
+        """None where a percentage would mislead: from nothing, or across zero."""
+        meaningful = self.before.amount > 0 and self.after.amount >= 0
+        return self.amount / self.before.amount if meaningful else None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A period against the same months of the year before."""
+
+    period: Period
+    overall: Change
+    by: Mapping[str, Mapping[str | None, Change]]
+    """Column, then member: the largest gain first."""
+
+
+@dataclass(frozen=True)
+class PriceAndVolume:
+    """The two parts of a change, with prices taken per member of `column`."""
+
+    column: str | None
+    price: Decimal
+    volume: Decimal
+
+
+@dataclass(frozen=True)
+class Facts:
+    reading: Reading
+    total: Totals
+    breakdowns: tuple[Breakdown, ...]
+    months: Mapping[str, Totals]
+    days: Mapping[str, Totals]
+    undated: Totals | None
+    partial_months: frozenset[str]
+    comparisons: tuple[Comparison, ...]
+    """The one to explain comes first."""
+
+    @property
+    def whole_months(self) -> dict[str, Totals]:
+        return {m: cell for m, cell in self.months.items() if m not in self.partial_months}
+
+    @property
+    def whole_years(self) -> list[int]:
+        whole = self.whole_months.keys()
+        return [year for year in years_of(whole) if set(Period(year).months) <= whole]
+
+    @property
+    def empty_months(self) -> list[str]:
+        span = months_between(min(self.months), max(self.months)) if self.months else []
+        return [month for month in span if month not in self.months]
+
+    @property
+    def shows_seasons(self) -> bool:
+        """Under two years, a high month may be growth as well as season."""
+        return len(self.whole_months) >= 24
+
+    @property
+    def dominant_row(self) -> Decimal | None:
+        largest, total, rows = self.reading.largest_row, abs(self.total.amount), self.total.rows
+        if largest is None or largest <= 0 or rows < 3:
+            return None
+        far_above_average = largest * rows >= 5 * total and largest * 10 >= total
+        return largest if far_above_average or largest * 3 > total * 2 else None
+
+    @property
+    def price_and_volume(self) -> PriceAndVolume | None:
+        """Measured on the breakdown whose members differ most in price, to keep mix out of it."""
+        if not self.comparisons:
+            return None
+        comparison = self.comparisons[0]
+        overall = comparison.overall
+        if _unit_price(overall.before) is None or _unit_price(overall.after) is None:
+            return None
+        splits: dict[str | None, list[Change]] = {None: [overall]}
+        splits |= {column: list(changes.values()) for column, changes in comparison.by.items()}
+        column = max(splits, key=lambda name: _price_spread(splits[name]))
+        price = sum(map(_price_effect, splits[column]), Decimal(0))
+        return PriceAndVolume(column, price, overall.amount - price)
+
+    def share(self, amount: Decimal) -> Decimal | None:
+        """None where returns would make it negative, or more than the whole."""
+        total = self.total.amount
+        return amount / total if total > 0 and 0 <= amount <= total else None
+
+
+def facts_of(sales: Sales) -> Facts:
+    reading = sales.reading
+    by_month = sales.totals([MONTH]) or {}
+    months = _dated(by_month)
+    days = _dated(sales.totals([DAY]) or {})
+    first, last = reading.first_day, reading.last_day
+    partial = frozenset(partial_months(first, last, list(days)) if first and last else ())
+    main = sorted(sales.dimensions, key=lambda dimension: dimension.members < 2)[:MAIN_BREAKDOWNS]
+    breakdowns = [breakdown_of(sales, dimension.name, MEMBERS_SHOWN) for dimension in main]
+    periods = [comparable_period(year, months, partial) for year in years_of(months)[:-4:-1]]
+    # A month or two of a new year say less than the whole of the one before.
+    ordered = sorted(filter(None, periods), key=lambda period: len(period.months) < 3)
+    return Facts(
+        reading=reading,
+        total=(sales.totals() or {}).get((), NOTHING),
+        breakdowns=tuple(breakdown for breakdown in breakdowns if breakdown.top),
+        months=months,
+        days=days,
+        undated=by_month.get((None,)) if months else None,
+        partial_months=partial,
+        comparisons=tuple(
+            _compare(sales, period, main if period is ordered[0] else []) for period in ordered
+        ),
+    )
+
+
+def breakdown_of(sales: Sales, column: str, members: int) -> Breakdown:
+    return Breakdown(column, *sales.top(column, members), sales.unlabelled(column))
+
+
+def _dated(groups: Mapping[tuple[str | None, ...], Totals]) -> dict[str, Totals]:
+    return dict(sorted((when, cell) for (when,), cell in groups.items() if when is not None))
+
+
+def _compare(sales: Sales, period: Period, dimensions: list[Dimension]) -> Comparison:
+    def changes(*by: str) -> Iterator[tuple[str | None, Change]]:
+        before = sales.totals(by, {MONTH: set(period.year_before.months)}) or {}
+        after = sales.totals(by, {MONTH: set(period.months)}) or {}
+        for key in before | after:
+            yield key[0] if by else None, Change(before.get(key, NOTHING), after.get(key, NOTHING))
+
+    by = {
+        dimension.name: dict(sorted(changes(dimension.name), key=lambda item: -item[1].amount))
+        for dimension in dimensions
+        if 2 <= dimension.members <= MOST_MEMBERS_COMPARED
+    }
+    return Comparison(period, dict(changes())[None], {name: by[name] for name in by if by[name]})
+
+
+def _unit_price(cell: Totals) -> Decimal | None:
+    return cell.amount / cell.quantity if cell.quantity and cell.quantity > 0 else None
+
+
+def _price_effect(change: Change) -> Decimal:
+    """The later units at the change in price. A member new or gone is all volume."""
+    before, after = _unit_price(change.before), _unit_price(change.after)
+    if before is None or after is None:
+        return Decimal(0)
+    return (after - before) * (change.after.quantity or 0)
+
+
+def _price_spread(changes: list[Change]) -> Decimal:
+    """The units-weighted sum of squared prices, which grows with the variance between members."""
+    return sum((c.after.amount * (_unit_price(c.after) or 0) for c in changes), Decimal(0))

@@ -1,0 +1,73 @@
+"""Which months a file covers in full, and which of them can be compared."""
+
+from calendar import monthrange
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import groupby, pairwise
+
+
+@dataclass(frozen=True)
+class Period:
+    """Consecutive months of one year."""
+
+    year: int
+    first: int = 1
+    last: int = 12
+
+    @property
+    def months(self) -> list[str]:
+        return [month_label(self.year, number) for number in range(self.first, self.last + 1)]
+
+    @property
+    def year_before(self) -> "Period":
+        return Period(self.year - 1, self.first, self.last)
+
+
+def month_label(year: int, number: int) -> str:
+    return f"{year:04}-{number:02}"
+
+
+def years_of(months: Collection[str]) -> list[int]:
+    return sorted({int(month[:4]) for month in months})
+
+
+def months_between(first: str, last: str) -> list[str]:
+    years = range(int(first[:4]), int(last[:4]) + 1)
+    return [month for year in years for month in Period(year).months if first <= month <= last]
+
+
+def partial_months(first_day: str, last_day: str, days: Sequence[str]) -> set[str]:
+    """The first or last month, if more of it is missing than the usual pause between `days`.
+
+    Weekly rows, or a shop closed at weekends, leave days uncovered in a month that is whole.
+    """
+    first, last = date.fromisoformat(first_day), date.fromisoformat(last_day)
+    if not days and first.day == last.day == 1 and first != last:
+        return set()
+    dates = map(date.fromisoformat, days)
+    gaps = sorted((later - earlier).days for earlier, later in pairwise(dates))
+    pause = max(gaps[(len(gaps) - 1) * 9 // 10] - 1, 1) if gaps else 1
+    uncovered = [(first, first.day - 1), (last, monthrange(last.year, last.month)[1] - last.day)]
+    return {month_label(day.year, day.month) for day, missing in uncovered if missing > pause}
+
+
+def comparable_period(
+    year: int, months: Collection[str], partial: Collection[str]
+) -> Period | None:
+    """The longest stretch of `year` that the year before covers in the same way."""
+
+    def pair(number: int) -> tuple[str, str]:
+        return month_label(year - 1, number), month_label(year, number)
+
+    def alike(number: int) -> bool:
+        before, after = pair(number)
+        return (before in months) == (after in months) and not {before, after} & {*partial}
+
+    stretches = [
+        [number for number in numbers if pair(number)[1] in months]
+        for is_alike, numbers in groupby(range(1, 13), key=alike)
+        if is_alike
+    ]
+    longest = max(stretches, key=len, default=[])
+    return Period(year, longest[0], longest[-1]) if longest else None

@@ -1,0 +1,112 @@
+"""The phrases of `phrases.toml` and the figures in them, in one language."""
+
+import re
+import tomllib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cache
+from pathlib import Path
+
+from babel.lists import format_list
+
+from agentlab.analyst.report.periods import Period
+from agentlab.config import Language
+from agentlab.figures.formatting import format_money, format_month, format_number, format_percent
+
+_INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]+")
+_MARKUP = re.compile(r"[\\`*\[\]<>|~&#$]|(?<![^\W_])_|_(?![^\W_])|(?<=\w):(?=//)")
+
+
+def one_line(text: str) -> str:
+    return _INVISIBLE.sub(" ", text)
+
+
+def escape(text: str) -> str:
+    """Foreign text that stays text inside a line of Markdown."""
+    return _MARKUP.sub(lambda mark: "\\" + mark[0], one_line(text))
+
+
+def bullets(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {line}" for line in lines)
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """Labels on the left, figures on the right."""
+    rule = ["---", *["---:"] * (len(headers) - 1)]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in (headers, rule, *rows))
+
+
+@dataclass(frozen=True)
+class Wording:
+    lang: Language
+    currency: str | None = None
+    decimals: int = 0
+    measure: str | None = None
+    """The column added up, when it is not revenue and must go by its own name."""
+
+    def __call__(self, phrase: str, **values: str) -> str:
+        """A phrase as Markdown, in which the values are plain text."""
+        return self._fill(phrase, values, escape)
+
+    def plain(self, phrase: str, **values: str) -> str:
+        """A phrase that is not Markdown: a chart's title, or a value for another phrase."""
+        return self._fill(phrase, values, str)
+
+    def column(self, header: str) -> str:
+        """A header as prose: `code_region` gives `code région` in French."""
+        accents = _phrases()["accents"] if self.lang == "fr" else {}
+        return " ".join(accents.get(word, word) for word in re.split(r"[_\s]+", header) if word)
+
+    def column_title(self, header: str) -> str:
+        return escape(_capitalised(self.column(header)))
+
+    def money(self, amount: Decimal, *, signed: bool = False) -> str:
+        return format_money(amount, self.currency, self.lang, self.decimals, signed=signed)
+
+    def price(self, amount: Decimal) -> str:
+        return format_money(amount, self.currency, self.lang, 2)
+
+    def number(self, value: Decimal | int) -> str:
+        return format_number(value, self.lang, 2 if value % 1 else 0)
+
+    def percent(self, ratio: Decimal, *, signed: bool = False) -> str:
+        return format_percent(ratio, self.lang, signed=signed)
+
+    def month(self, month: str) -> str:
+        return format_month(month, self.lang)
+
+    def month_name(self, month: str) -> str:
+        return self.month(month).split()[0]
+
+    def period(self, period: Period) -> str:
+        first, last = period.months[0], period.months[-1]
+        if period == Period(period.year):
+            return str(period.year)
+        if first == last:
+            return self.month(first)
+        return f"{self.month_name(first)}–{self.month(last)}"
+
+    def periods(self, period: Period) -> dict[str, str]:
+        return {"period": self.period(period), "earlier": self.period(period.year_before)}
+
+    def enumeration(self, items: Iterable[str]) -> str:
+        return format_list(list(items), locale=self.lang)
+
+    def _fill(self, phrase: str, values: dict[str, str], quoted: Callable[[str], str]) -> str:
+        subject = _phrases()["revenue" if self.measure is None else "named_measure"][self.lang]
+        measure = subject.format(header=self.measure)
+        values |= {"measure": measure, "Measure": _capitalised(measure)}
+        if "column" in values:
+            values["column"] = self.column(values["column"])
+        filled = {name: quoted(text) for name, text in values.items()}
+        return _phrases()[phrase][self.lang].format_map(filled)
+
+
+def _capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+@cache
+def _phrases() -> dict[str, dict[str, str]]:
+    return tomllib.loads(Path(__file__).with_name("phrases.toml").read_text(encoding="utf-8"))

@@ -1,0 +1,79 @@
+"""A sales report in the terminal, and what a dry run would send."""
+
+from rich import box
+from rich.console import Console, ConsoleOptions, RenderResult
+from rich.markdown import ImageItem, Markdown, TableElement
+from rich.table import Table
+from rich.text import Text
+
+from agentlab.analyst.agent.brief import Brief
+from agentlab.analyst.agent.table import FILE_NAME
+from agentlab.analyst.result import Analysis
+from agentlab.render.console import SIMULATED, notice, out, print_json, printable
+
+
+class _ChartName(ImageItem):
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        yield Text.assemble(self.text, "  ", (self.destination, "dim"))
+
+
+class _WholeFigures(TableElement):
+    """Rich would cut a figure short in a narrow terminal; the labels fold instead."""
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        for table in super().__rich_console__(console, options):
+            assert isinstance(table, Table)
+            table.box, table.show_edge = box.SIMPLE_HEAD, False
+            for column in table.columns:
+                column.overflow = "fold"
+                column.min_width = max(map(len, map(str, column.cells)), default=0)
+            table.columns[0].min_width = None
+            yield table
+
+
+class _Report(Markdown):
+    elements = Markdown.elements | {"image": _ChartName, "table_open": _WholeFigures}
+
+
+def show_analysis(analysis: Analysis, *, as_json: bool) -> None:
+    """The report or its JSON on stdout; how it went on stderr."""
+    if as_json:
+        print_json(analysis.as_json())
+    else:
+        # A pipe, or NO_COLOR, would lose the line through a wrong figure.
+        out.print(_Report(printable(analysis.markdown).replace("~~", "\\~\\~"), hyperlinks=False))
+    checks = analysis.findings.checks
+    counts = [
+        f"{checks.verified} verified",
+        f"{checks.wrong} wrong",
+        f"{checks.unchecked} unchecked",
+    ]
+    counts += [f"{checks.from_code} from the model's code"] * bool(checks.from_code)
+    notice(f"\nFigures: {', '.join(counts)}.", "bold red" if checks.wrong else "green")
+    if analysis.changed:
+        notice(f"Changed since the run began: {', '.join(analysis.changed)}.")
+    if analysis.status == "partial" and not analysis.reason:
+        notice("The model did not answer the question.")
+    if analysis.simulated:
+        notice(SIMULATED)
+    if analysis.reason:
+        notice(f"Code wrote the report, because the model could not: {analysis.reason}")
+        notice(f"`agentlab resume {analysis.folder}` asks it again; --budget raises the cap.")
+    elif analysis.calls and not analysis.simulated:
+        cost = "unknown" if analysis.cost_usd is None else f"${analysis.cost_usd:.4f}"
+        notice(f"Model calls: {analysis.calls}. Cost: {cost}.", "")
+    notice(f"Report: {analysis.folder / 'rapport.html'}", "bold")
+
+
+def show_brief(brief: Brief, *, as_json: bool) -> None:
+    """Printed unwrapped, so that it is the very text that would leave."""
+    sent = {"instruction": brief.instruction, "tool": brief.tool, "message": brief.message}
+    if as_json:
+        print_json({"dry_run": True, **sent, "files": {FILE_NAME: brief.table.csv}})
+    else:
+        to = "the sandbox" if brief.tool else "the model"
+        for title, text in (*sent.items(), (f"{FILE_NAME}, for {to}", brief.table.csv)):
+            if text:
+                out.rule(title, align="left")
+                out.file.write(printable(text) + "\n")
+    notice("Dry run: nothing was sent, and nothing was written.", "")
