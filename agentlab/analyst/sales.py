@@ -1,7 +1,7 @@
 """An export, read and aggregated: all that the report, the checker and the agent know of it."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 
 MONTH = "@month"
@@ -20,8 +20,9 @@ class Totals:
     rows: int
 
     def __add__(self, other: "Totals") -> "Totals":
-        quantities = [q for q in (self.quantity, other.quantity) if q is not None]
-        quantity = sum(quantities, Decimal(0)) if quantities else None
+        quantity = (
+            other.quantity if self.quantity is None else self.quantity + (other.quantity or 0)
+        )
         return Totals(self.amount + other.amount, quantity, self.rows + other.rows)
 
 
@@ -65,6 +66,35 @@ class Cuboid:
     columns: tuple[str, ...]
     cells: Mapping[Key, Totals]
 
+    def grouped(self, by: Sequence[str], where: Mapping[str, Collection[str]]) -> dict[Key, Totals]:
+        kept = [self.columns.index(column) for column in by]
+        filters = [(self.columns.index(column), labels) for column, labels in where.items()]
+        groups: dict[Key, Totals] = {}
+        for key, cell in self.cells.items():
+            if not filters or all(key[index] in labels for index, labels in filters):
+                group = tuple([key[index] for index in kept])
+                groups[group] = groups[group] + cell if group in groups else cell
+        return groups
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """The largest members of a dimension that has too many to be in any cuboid."""
+
+    leaders: Mapping[str, Totals]
+    rest: Totals
+    unlabelled: Totals | None
+
+
+@dataclass(frozen=True)
+class Query:
+    """How the rows were read: what `analyse.py` runs again."""
+
+    sql: str
+    """One line per row kept, with `amount`, `dated` and a `label_N` for each of `labels`."""
+    labels: tuple[str, ...]
+    date_order: str
+
 
 @dataclass(frozen=True)
 class Sales:
@@ -72,6 +102,12 @@ class Sales:
     dimensions: tuple[Dimension, ...]
     """The most telling breakdown comes first."""
     cuboids: tuple[Cuboid, ...]
+    rankings: Mapping[str, Ranking] = field(default_factory=dict)
+    """For these dimensions `totals` gives None, and only `top` and `unlabelled` answer."""
+    query: Query | None = field(default=None, repr=False, compare=False)
+    _rollups: dict[tuple[str, ...], Cuboid] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
 
     def totals(
         self, by: Sequence[str] = (), where: Mapping[str, Collection[str]] | None = None
@@ -81,31 +117,33 @@ class Sales:
         `sales.totals(["region"], {MONTH: {"2025-01"}})` gives `{("Nord",): Totals(...), ...}`.
         """
         where = where or {}
-        able = [cuboid for cuboid in self.cuboids if {*by, *where} <= set(cuboid.columns)]
-        if not able:
-            return None
-        cuboid = min(able, key=lambda cuboid: len(cuboid.cells))
-        kept = [cuboid.columns.index(column) for column in by]
-        filters = [(cuboid.columns.index(column), labels) for column, labels in where.items()]
-        groups: dict[Key, Totals] = {}
-        for key, cell in cuboid.cells.items():
-            if all(key[index] in labels for index, labels in filters):
-                group = tuple(key[index] for index in kept)
-                groups[group] = groups[group] + cell if group in groups else cell
-        return groups
+        columns = (*by, *where)
+        if columns not in self._rollups:
+            known = (*self.cuboids, *self._rollups.values())
+            able = [cuboid for cuboid in known if set(columns) <= set(cuboid.columns)]
+            if not able:
+                return None
+            smallest = min(able, key=lambda cuboid: len(cuboid.cells))
+            self._rollups[columns] = Cuboid(columns, smallest.grouped(columns, {}))
+        rollup = self._rollups[columns]
+        return rollup.grouped(by, where) if where else dict(rollup.cells)
 
     def top(self, column: str, n: int) -> tuple[dict[str, Totals], Totals | None]:
         """The `n` largest members, largest first, and the sum of all the other labelled rows.
 
-        Prefer it to `totals([column])`, which builds every member of a column of 200,000.
         The unlabelled rows are in neither: `unlabelled` gives them.
         """
-        groups = self.totals([column]) or {}
-        ranked = sorted(groups.items(), key=lambda item: -item[1].amount)
-        named = [(label, cell) for (label,), cell in ranked if label is not None]
-        rest = [cell for _, cell in named[n:]]
+        if ranking := self.rankings.get(column):
+            named, rest = list(ranking.leaders.items()), [ranking.rest]
+        else:
+            groups = (self.totals([column]) or {}).items()
+            named, rest = [(label, cell) for (label,), cell in groups if label is not None], []
+        named.sort(key=lambda member: (-member[1].amount, member[0]))
+        rest += [cell for _, cell in named[n:]]
         return dict(named[:n]), sum(rest[1:], rest[0]) if rest else None
 
     def unlabelled(self, column: str) -> Totals | None:
         """The rows whose label in this column is blank or unreadable."""
+        if ranking := self.rankings.get(column):
+            return ranking.unlabelled
         return (self.totals([column]) or {}).get((None,))
