@@ -60,6 +60,9 @@ class Prices:
     def on(self, model: str, day: date) -> Price | None:
         return next((price for price in reversed(self.history(model)) if price.since <= day), None)
 
+    def overrides_unused_by(self, models: Iterable[str]) -> list[str]:
+        return sorted(self.overrides.keys() - set(map(_bare, models)))
+
     def usd(self, calls: Iterable[tuple[str, Usage]], day: date) -> float | None:
         """The cost of (model, usage) calls. One unknown price makes it unknown, never zero."""
         known: dict[str, Price | None] = {}

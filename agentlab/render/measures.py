@@ -1,6 +1,6 @@
 """The few lines that say what a run took, cost and scored."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich.console import Group, RenderableType
 from rich.table import Table
@@ -37,6 +37,17 @@ def dollars(usd: float | None) -> str:
     if usd is None:
         return "unknown"
     return "<$0.0001" if 0 < usd < 0.0001 else f"${usd:,.{4 if 0 < usd < 1 else 2}f}"
+
+
+def figures_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
+    """A label, then figures. In a narrow terminal the label folds, and no figure is cut."""
+    table = Table(box=None, pad_edge=False)
+    table.add_column(headers[0], overflow="fold")
+    for header in headers[1:]:
+        table.add_column(header, justify="right", no_wrap=True)
+    for row in rows:
+        table.add_row(*map(plain, row))
+    return table
 
 
 def _lines(m: Measures) -> Iterator[tuple[str, list[str]]]:

@@ -1,7 +1,7 @@
 """A run's phases and tasks as bars, drawn once or kept up to date while the run goes."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import cycle, groupby
@@ -34,11 +34,12 @@ PHASE = Mark("━", "_", "bold", "")
 CALL = Mark("█", "#", "cyan", "call")
 NEXT_CALL = Mark("▓", "=", "blue", "next call")
 UNANSWERED = Mark("░", "?", "cyan", "no reply yet")
-WORK = Mark("─", "-", "green", "tools")
+WORK = Mark("─", "-", "green", "tools, checks")
 QUEUED = Mark("·", ".", "dim", "no free lane")
 WAIT = Mark("~", "~", "yellow", "limit or back-off")
 FAILED = Mark("x", "x", "bold red", "failed")
-_LEGEND = (CALL, NEXT_CALL, UNANSWERED, WORK, QUEUED, WAIT, FAILED)
+PREDICTED = Mark("▒", "+", "magenta", "predicted")
+_LEGEND = (PREDICTED, CALL, NEXT_CALL, UNANSWERED, WORK, QUEUED, WAIT, FAILED)
 
 Stretch = tuple[Mark, float, float]
 _FIGURES_WIDTH = 21
@@ -98,49 +99,62 @@ def timeline(
     """`now_s` is the clock of a run that is still going. `critical` tasks are starred."""
     end_s = max(run.last_s, now_s or 0)
     # Copies, because the run may grow while the live display's thread reads it.
-    spans, calls, sent = dict(run.spans), list(run.calls), list(run.unanswered.values())
-    by_task: dict[str, list[Call]] = defaultdict(list)
+    spans, calls = dict(run.spans), list(run.calls)
+    made: dict[str, list[Call]] = defaultdict(list)
     for call in calls:
-        by_task[call.task].append(call)
-    ended = {call.call_id for call in calls}
+        made[call.task].append(call)
     pending: dict[str, list[Stretch]] = defaultdict(list)
-    for request in (request for request in sent if request.call_id not in ended):
-        cut_s = next((r.at_s for r in run.resumes if r.at_s >= request.at_s), end_s)
-        pending[request.task].append((UNANSWERED, request.at_s, cut_s))
+    for sent, cut_s in run.cut_off():
+        pending[sent.task].append((UNANSWERED, sent.at_s, end_s if cut_s is None else cut_s))
 
-    rows = []
+    def detail(span: Span, stop_s: float) -> tuple[list[Stretch], str]:
+        stretches = [(WORK, span.start_s, stop_s), *_attempts(made[span.task]), *pending[span.task]]
+        return stretches, _note(span, made[span.task], going=now_s is not None)
+
+    if not spans:
+        return Text("No model was called." if run.ended else "No task has started.", "dim")
+    return _Timeline(list(_rows(spans, end_s, critical, detail)), end_s)
+
+
+def predicted_timeline(
+    spans: Sequence[Span], end_s: float, critical: Collection[str]
+) -> RenderableType:
+    def detail(span: Span, stop_s: float) -> tuple[list[Stretch], str]:
+        return [(PREDICTED, span.start_s, stop_s)], ""
+
+    by_name = {span.task: span for span in spans}
+    return _Timeline(list(_rows(by_name, end_s, critical, detail)), end_s)
+
+
+def _rows(
+    spans: dict[str, Span],
+    end_s: float,
+    critical: Collection[str],
+    detail: Callable[[Span, float], tuple[list[Stretch], str]],
+) -> Iterator[_Row]:
+    stops = {name: end_s if span.end_s is None else span.end_s for name, span in spans.items()}
     for phase in dict.fromkeys(span.phase for span in spans.values()):
         members = [span for span in spans.values() if span.phase == phase]
         if len(members) > 1:
             first_s = min(span.start_s for span in members)
-            last_s = max(end_s if span.end_s is None else span.end_s for span in members)
-            rows.append(_Row(f"  {phase}", "bold", [(PHASE, first_s, last_s)], last_s - first_s))
+            last_s = max(stops[span.task] for span in members)
+            yield _Row(f"  {phase}", "bold", [(PHASE, first_s, last_s)], last_s - first_s)
         for span in members:
-            stop_s = end_s if span.end_s is None else span.end_s
-            made = by_task[span.task]
-            stretches = [
-                (QUEUED, _ready_s(span, spans), span.start_s),
-                (WORK, span.start_s, stop_s),
-                *_attempts(made),
-                *pending[span.task],
-            ]
+            stretches, note = detail(span, stops[span.task])
+            ready_s = max((stops[n] for n in span.needs if n in stops), default=span.start_s)
             star = "*" if span.task in critical else " "
-            name = f"  {span.task}" if len(members) > 1 else span.task
-            label = f"{star} {name} {' '.join(span.title.split())}".rstrip()
-            note = _note(span, made, going=now_s is not None)
-            rows.append(
-                _Row(label, "red" if span.error else "", stretches, stop_s - span.start_s, note)
+            indent = "  " * (len(members) > 1)
+            yield _Row(
+                f"{star} {indent}{span.task} {' '.join(span.title.split())}".rstrip(),
+                "red" if span.error else "",
+                [(QUEUED, min(ready_s, span.start_s), span.start_s), *stretches],
+                stops[span.task] - span.start_s,
+                note,
             )
-    return _Timeline(rows, end_s) if rows else Text("No task has started.", "dim")
 
 
 def seconds(value: float) -> str:
     return f"{value:.{2 if value < 10 else 1 if value < 1000 else 0}f} s"
-
-
-def _ready_s(span: Span, spans: dict[str, Span]) -> float:
-    ends = [spans[need].end_s or 0 for need in span.needs if need in spans]
-    return min(max(ends, default=span.start_s), span.start_s)
 
 
 def _attempts(calls: list[Call]) -> Iterator[Stretch]:

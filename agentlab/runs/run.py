@@ -138,6 +138,15 @@ class Run:
         judging = [span.start_s for span in self.spans.values() if span.phase == "judge"]
         return min(judging, default=self.last_s)
 
+    def cut_off(self) -> list[tuple[Sent, float | None]]:
+        """Requests still in flight or lost to a kill, each with the time of the next resume."""
+        ended = {call.call_id for call in self.calls}
+        return [
+            (sent, next((r.at_s for r in self.resumes if r.at_s >= sent.at_s), None))
+            for sent in list(self.unanswered.values())
+            if sent.call_id not in ended
+        ]
+
     def phase_s(self, phase: Phase) -> float | None:
         """From the phase's first start to its last end; None if it never started."""
         spans = [span for span in self.spans.values() if span.phase == phase]

@@ -1,0 +1,182 @@
+"""Recorded tokens, priced on a day and multiplied by a number of dossiers."""
+
+import calendar
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date, timedelta
+from functools import cache
+from math import fsum
+
+from agentlab.config import Role
+from agentlab.cost.basis import Basis, Group
+from agentlab.cost.prices import Price, Prices
+from agentlab.cost.results import ConfigCost, Month, PriceChange, Projection, Rates, Share, Usd
+from agentlab.cost.samples import Tokens
+from agentlab.errors import UserError
+from agentlab.runs.events import Usage
+
+_Key = tuple[Role, str]
+
+
+class _Bill:
+    """The calls of some runs by role and model, priced once for each price that they meet."""
+
+    def __init__(self, runs: Sequence[Tokens], prices: Prices, models: Mapping[Role, str]) -> None:
+        self._runs, self._prices = runs, prices
+        recorded = dict.fromkeys(key for tokens in runs for key in tokens)
+        self.model_of = {key: models.get(key[0], key[1]) for key in recorded}
+        self.making = [key for key in recorded if key[0] != "judge"]
+        self.judging = [key for key in recorded if key[0] == "judge"]
+        self._priced = cache(self._price_each_run)
+
+    def each_run(self, day: date, keys: Iterable[_Key] | None = None) -> list[Usd]:
+        columns = [
+            self._priced(key, self._prices.on(self.model_of[key], day))
+            for key in (self.making if keys is None else keys)
+        ]
+        return [_sum(column[run] for column in columns) for run in range(len(self._runs))]
+
+    def usd(self, day: date, dossiers: float, keys: Iterable[_Key] | None = None) -> Usd:
+        return _times(_sum(self.each_run(day, keys)), dossiers / len(self._runs))
+
+    def share(self, day: date, dossiers: int, keys: Sequence[_Key]) -> Share:
+        calls = [usage for tokens in self._runs for key in keys for usage in tokens.get(key, ())]
+        totals = {"calls": len(calls), **Usage.total(calls).model_dump()}
+        return Share(
+            models=list(dict.fromkeys(self.model_of[key] for key in keys)),
+            **{name: round(total / len(self._runs), 2) for name, total in totals.items()},
+            per_dossier_usd=self.usd(day, 1, keys),
+            total_usd=self.usd(day, dossiers, keys),
+        )
+
+    def _price_each_run(self, key: _Key, price: Price | None) -> list[Usd]:
+        if price is None:
+            return [None if key in tokens else 0 for tokens in self._runs]
+        return [fsum(map(price.usd, tokens.get(key, ()))) for tokens in self._runs]
+
+
+def project(
+    basis: Basis,
+    group: Group,
+    prices: Prices,
+    *,
+    dossiers: int,
+    day: date,
+    months: int,
+    models: Mapping[Role, str],
+) -> Projection:
+    """`models` prices the tokens of some roles as if other models had used them."""
+    runs = [sample.tokens for sample in group.samples]
+    bill = _Bill(runs, prices, models)
+    replaced = {role: models[role] for role, _ in bill.model_of if role in models}
+    if models and not replaced:
+        roles = ", ".join(dict.fromkeys(role for role, _ in bill.model_of)) or "none"
+        raise UserError(
+            f"No tokens were recorded for the {' or the '.join(models)}.",
+            hint=f"Pass --model one of the roles that ran: {roles}.",
+        )
+    by_model: dict[str, list[_Key]] = {}
+    by_role: dict[Role, list[_Key]] = {}
+    for key in bill.making:
+        by_model.setdefault(bill.model_of[key], []).append(key)
+        by_role.setdefault(key[0], []).append(key)
+    configs = [_config_cost(other, prices, models, day, dossiers) for other in basis.groups]
+    chosen = next(config for config in configs if config.name == group.name)
+    changes = list(_price_changes(bill, prices, list(by_model), dossiers))
+    unanswered = _Bill([sample.unanswered for sample in group.samples], prices, models)
+    return Projection(
+        dossiers=dossiers,
+        date=day,
+        basis=basis.describe(group),
+        simulated=group.samples[0].simulated,
+        **chosen.model_dump(exclude={"name"}),
+        range_usd=_range(chosen.runs_usd, dossiers),
+        unconfirmed_usd=unanswered.usd(day, dossiers),
+        judge_usd=bill.usd(day, dossiers, bill.judging),
+        by_model={model: bill.share(day, dossiers, keys) for model, keys in by_model.items()},
+        by_role={role: bill.share(day, dossiers, keys) for role, keys in by_role.items()},
+        prices={model: _rates(prices.on(model, day)) for model in by_model},
+        replaced=replaced,
+        as_recorded_usd=_Bill(runs, prices, {}).usd(day, dossiers) if models else chosen.total_usd,
+        price_changes=changes,
+        months=list(_months(bill, changes, day, months, dossiers)),
+        config=group.name,
+        configs=configs,
+        notes=[*basis.notes, *_idle_overrides(prices, bill)],
+    )
+
+
+def _config_cost(
+    group: Group, prices: Prices, models: Mapping[Role, str], day: date, dossiers: int
+) -> ConfigCost:
+    bill = _Bill([sample.tokens for sample in group.samples], prices, models)
+    return ConfigCost(
+        name=group.name,
+        lower_bound=group.lower_bound,
+        runs_usd=[_times(usd, 1) for usd in bill.each_run(day)],
+        per_dossier_usd=bill.usd(day, 1),
+        total_usd=bill.usd(day, dossiers),
+    )
+
+
+def _price_changes(
+    bill: _Bill, prices: Prices, models: Sequence[str], dossiers: int
+) -> Iterator[PriceChange]:
+    for day in sorted({price.since for m in models for price in prices.history(m)} - {date.min}):
+        yield PriceChange(
+            date=day,
+            models=[m for m in models if any(price.since == day for price in prices.history(m))],
+            total_before_usd=bill.usd(day - timedelta(days=1), dossiers),
+            total_after_usd=bill.usd(day, dossiers),
+        )
+
+
+def _months(
+    bill: _Bill, changes: Sequence[PriceChange], start: date, count: int, dossiers: int
+) -> Iterator[Month]:
+    """As many dossiers in each calendar month, spread evenly over its days."""
+    total_from = cache(lambda day: bill.usd(day, dossiers))
+    cumulative: Usd = 0
+    first = start.year * 12 + start.month - 1
+    for index in range(first, min(first + count, (date.max.year + 1) * 12)):
+        year, month = index // 12, index % 12 + 1
+        length = calendar.monthrange(year, month)[1]
+        days_since = Counter(
+            max((c.date for c in changes if c.date <= date(year, month, day)), default=date.min)
+            for day in range(1, length + 1)
+        )
+        total = _sum(_times(total_from(since), n / length) for since, n in days_since.items())
+        cumulative = _sum([cumulative, total])
+        yield Month(
+            month=f"{year:04}-{month:02}",
+            total_usd=_times(total, 1),
+            cumulative_usd=_times(cumulative, 1),
+        )
+
+
+def _idle_overrides(prices: Prices, bill: _Bill) -> Iterator[str]:
+    """A misspelt model in PRIX_JSON would otherwise go unnoticed."""
+    if idle := prices.overrides_unused_by(bill.model_of.values()):
+        yield f"PRIX_JSON prices {', '.join(idle)}, which these tokens did not use."
+
+
+def _range(runs_usd: Sequence[Usd], dossiers: int) -> tuple[float, float] | None:
+    totals = [round(usd * dossiers, 10) for usd in runs_usd if usd is not None]
+    return (min(totals), max(totals)) if len(totals) == len(runs_usd) > 1 else None
+
+
+def _rates(price: Price | None) -> Rates | None:
+    return Rates(input=price.input, output=price.output, cached=price.cached) if price else None
+
+
+def _sum(amounts: Iterable[Usd]) -> Usd:
+    total = 0.0
+    for amount in amounts:
+        if amount is None:
+            return None
+        total += amount
+    return total
+
+
+def _times(usd: Usd, factor: float) -> Usd:
+    return None if usd is None else round(usd * factor, 10)

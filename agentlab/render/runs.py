@@ -1,0 +1,139 @@
+"""A recorded run in the terminal: where its time went, what failed, and the code that it ran."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rich.padding import Padding
+from rich.syntax import Syntax
+
+from agentlab.bench.whatif import Prediction
+from agentlab.cost.measures import Measures
+from agentlab.render.console import SIMULATED, notice, out, plain, printable
+from agentlab.render.measures import dollars, figures_table, summary
+from agentlab.render.timeline import predicted_timeline, seconds, timeline
+from agentlab.runs.events import Execution
+from agentlab.runs.run import Run
+
+MOST_FAILURES = 20
+MOST_OUTPUT_LINES = 40
+_DETAIL_CHARS = 200
+_SCHEDULING = ("parallel", "synthesis", "prefetch")
+
+
+def show_run(run: Run, measures: Measures, critical: Sequence[str]) -> None:
+    started = run.started
+    _say(f"{started.command} {run.folder}, {started.started_at:%Y-%m-%d %H:%M} UTC", "bold")
+    out.print(plain(", ".join(_variables(run)), "dim"))
+    critical = critical if len(run.spans) > 1 else []
+    out.print()
+    out.print(timeline(run, critical=critical))
+    if critical:
+        steps = (run.spans[task] for task in critical)
+        timed = (f"{s.task} {seconds((s.end_s or 0) - s.start_s)}" for s in steps)
+        out.print(plain(f"* Critical path: {' > '.join(timed)}"))
+    if failures := list(_failures(run)):
+        _say("\nFailures", "bold")
+        for failure in failures[:MOST_FAILURES]:
+            _say(f"  {failure}", "red")
+        if more := failures[MOST_FAILURES:]:
+            _say(f"  and {len(more)} more; --json lists every attempt.")
+    for number, execution in enumerate(run.executions, start=1):
+        _show_execution(number, execution)
+    out.print()
+    out.print(summary(measures))
+    if not run.finished:
+        _say(f"Unless it is still going, `agentlab resume {run.folder}` finishes it.")
+
+
+def show_prediction(prediction: Prediction, recorded: Measures) -> None:
+    _say(f"\nPredicted: {prediction.tasks} tasks at parallelism {prediction.parallel}", "bold")
+    out.print(predicted_timeline(prediction.spans, prediction.duration_s, prediction.critical_path))
+    times = [
+        *((phase, recorded.phases.get(phase), value) for phase, value in prediction.phases.items()),
+        ("total", recorded.duration_s, prediction.duration_s),
+    ]
+    rows = (
+        (name, seconds(was or 0), seconds(value), f"{value / was - 1:+.0%}" if was else "")
+        for name, was, value in times
+    )
+    out.print()
+    out.print(figures_table(("", "Recorded", "Predicted", "Change"), rows))
+    for note in prediction.notes:
+        _say(note, "dim")
+
+
+def show_listing(folder: Path, runs: Sequence[Measures], unreadable: Sequence[str]) -> None:
+    mixed = len({run.simulated for run in runs}) > 1
+    rows = (
+        (
+            Path(run.folder).relative_to(folder).as_posix()
+            + " (simulated)" * (mixed and run.simulated),
+            run.status + "+" * run.resumed,
+            seconds(run.duration_s),
+            str(run.calls),
+            dollars(run.cost_usd),
+            "-" if run.quality is None else f"{run.quality:g}",
+        )
+        for run in runs
+    )
+    out.print(figures_table(("Run", "Status", "Time", "Calls", "Cost", "Quality"), rows))
+    counts = ", ".join(f"{n} {status}" for status, n in Counter(r.status for r in runs).items())
+    _say(
+        f"\n{counts or 'No trial has started'}." + " + was resumed." * any(r.resumed for r in runs)
+    )
+    if runs:
+        _say(f"`agentlab show {runs[0].folder}` draws one run.", "dim")
+    if any(run.simulated for run in runs):
+        _say(SIMULATED, "yellow")
+    for reason in unreadable:
+        notice(f"Not read: {reason}")
+
+
+def _say(text: str, style: str = "") -> None:
+    out.print(plain(text, style), soft_wrap=True)
+
+
+def _variables(run: Run) -> Iterator[str]:
+    config = run.started.config
+    yield f"impl {config.impl}"
+    if run.started.command == "dossier":
+        yield from (f"{name} {getattr(config, name)}" for name in _SCHEDULING)
+    for role, choice in config.models.items():
+        yield f"{role} {choice.model}" + (f" ({choice.thinking})" if choice.thinking else "")
+
+
+def _failures(run: Run) -> Iterator[str]:
+    """Tasks that gave up come first, so that a storm of retries cannot push them out."""
+    for span in run.spans.values():
+        if span.error:
+            yield f"{span.task} gave up: {_brief(span.error)}"
+    for call in run.calls:
+        if call.outcome != "ok":
+            why = _brief(f"{call.outcome}: {call.error}" if call.error else call.outcome)
+            yield f"{seconds(call.at_s)} {call.task}, attempt {call.attempt}, {why}"
+    for use in run.tool_uses:
+        if use.error:
+            yield f"{seconds(use.at_s)} {use.task}, tool {use.tool}: {_brief(use.error)}"
+
+
+def _brief(text: str) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= _DETAIL_CHARS else f"{line[:_DETAIL_CHARS]}..."
+
+
+def _show_execution(number: int, execution: Execution) -> None:
+    outcome, style = ("ok", "bold green") if execution.ok else ("FAILED", "bold red")
+    _say(
+        f"\nExecution {number} ({execution.executor}, {seconds(execution.at_s)}): {outcome}", style
+    )
+    code = printable(execution.code.replace("\r\n", "\n").strip("\n"))
+    source = Syntax(code, "python", theme="ansi_dark", line_numbers=True, word_wrap=True)
+    out.print(source)
+    lines = execution.output.strip("\n").splitlines() or ["(nothing)"]
+    if len(lines) > MOST_OUTPUT_LINES:  # The end holds the error of a traceback.
+        half = MOST_OUTPUT_LINES // 2
+        cut = f"[{len(lines) - 2 * half} more lines; --json has them all]"
+        lines = [*lines[:half], cut, *lines[-half:]]
+    _say("Result:", "dim")
+    out.print(Padding.indent(plain("\n".join(lines), "" if execution.ok else "red"), 4))
