@@ -1,35 +1,23 @@
-"""From a sales export to its exact totals."""
+"""From any sales export to its exact totals: right with no flag, or a refusal that says why.
 
-import csv
-import hashlib
-from decimal import Decimal
-from pathlib import Path
+`sources` opens a file or a database as a table that answers SQL. `plan` decides, on a sample, what
+each column is for. `aggregate` makes one pass over every row, and `assemble` builds the result.
+"""
 
+from agentlab.analyst.reading.aggregate import aggregate
+from agentlab.analyst.reading.assemble import assemble
 from agentlab.analyst.reading.options import ReadOptions
-from agentlab.analyst.sales import MONTH, Cuboid, Dimension, Key, Reading, Sales, Totals
-from agentlab.resources import read_text
+from agentlab.analyst.reading.plan import make_plan
+from agentlab.analyst.reading.sources import open_table, source_fingerprint, without_password
+from agentlab.analyst.sales import Sales
 
-__all__ = ["ReadOptions", "read_sales", "source_fingerprint"]
+__all__ = ["ReadOptions", "open_table", "read_sales", "source_fingerprint", "without_password"]
 
-
-def read_sales(source: str, options: ReadOptions = ReadOptions()) -> Sales:  # noqa: B008
-    """Reads a clean CSV: month first, then labels, quantity, and the amount last."""
-    header, *rows = csv.reader(read_text(Path(source)).splitlines())
-    numeric = [i for i, cell in enumerate(rows[0]) if cell.replace(".", "").isdigit()]
-    labels = [i for i in range(1, len(header)) if i not in numeric]
-    cells: dict[Key, Totals] = {}
-    for row in rows:
-        key = (row[0], *(row[i] for i in labels))
-        cell = Totals(Decimal(row[-1]), Decimal(row[numeric[0]]), 1)
-        cells[key] = cells[key] + cell if key in cells else cell
-    largest = max(Decimal(row[-1]) for row in rows)
-    name = Path(source).name
-    return Sales(
-        Reading(name, len(rows), header[-1], header[numeric[0]], header[0], largest_row=largest),
-        tuple(Dimension(header[i], len({row[i] for row in rows})) for i in labels),
-        (Cuboid((MONTH, *(header[i] for i in labels)), cells),),
-    )
+_NO_FLAGS = ReadOptions()
 
 
-def source_fingerprint(source: str) -> str:
-    return hashlib.sha256(Path(source).read_bytes()).hexdigest()
+def read_sales(source: str, options: ReadOptions = _NO_FLAGS) -> Sales:
+    """`source` is a path or a database URL. Raises `UserError` with the flag that settles a doubt."""
+    with open_table(source, options) as table:
+        plan = make_plan(table, options)
+        return assemble(plan, aggregate(plan))

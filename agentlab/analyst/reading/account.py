@@ -1,0 +1,108 @@
+"""How the file was read: each choice, with the amount that it moves."""
+
+from agentlab.analyst.reading import vocabulary as v
+from agentlab.analyst.reading.aggregate import Groups
+from agentlab.analyst.reading.arithmetic import largest
+from agentlab.analyst.reading.measure import tax_note
+from agentlab.analyst.reading.plan import Plan
+from agentlab.analyst.reading.query import kept_rows
+from agentlab.analyst.reading.roles import Role, role_of
+from agentlab.analyst.reading.table import exact
+from agentlab.analyst.reading.timeline import date_columns
+from agentlab.analyst.sales import MONTH, Dimension, Sales
+from agentlab.errors import UserError
+
+_MOST_STATUSES = 30
+
+
+def account_for(plan: Plan, groups: Groups, sales: Sales) -> None:
+    _amounts(plan, groups)
+    _dates(plan, sales)
+    for dimension in sales.dimensions:
+        if dimension.members <= _MOST_STATUSES:
+            _check_one_kind_of_figure(plan, sales, dimension)
+            _undone_sales(plan, sales, dimension)
+    if plan.options.currency:
+        [(rows,)] = plan.table.fetch(f"SELECT count(*) FROM {plan.table.relation}")
+        if others := rows - len(groups.left_out) - sales.reading.rows:
+            plan.table.notes.add("other_currencies", count=others)
+
+
+def _amounts(plan: Plan, groups: Groups) -> None:
+    notes, measure, figures = plan.table.notes, plan.measure, groups.figures
+    if plan.wide:
+        notes.add("wide", column=plan.name, amount=figures["amount"])
+        if total := plan.wide.total:
+            query = f"SELECT sum({total.number}) FROM {kept_rows(plan, groups.left_out)}"
+            stated = exact(plan.table.fetch(query)[0][0] or 0)
+            agrees = abs(stated - figures["amount"]) <= abs(stated) / 10_000
+            key = "total_column_agrees" if agrees else "total_column_differs"
+            notes.add(key, column=total.name, amount=stated)
+    else:
+        key = "computed" if len(measure.amount.columns) > 1 else "measure"
+        notes.add(key, column=plan.name.replace("*", " × "), amount=figures["amount"])
+        if tax := tax_note(measure, plan.columns):
+            notes.add(tax)
+    for i, other in enumerate(measure.alternatives):
+        notes.add(
+            "alternative", column=other.name.replace("*", " × "), amount=figures[f"other_{i}"]
+        )
+
+    if unreadable := int(figures["unreadable"]):
+        notes.add("unreadable", count=unreadable)
+    if (blank := int(figures["n"] - figures["read_rows"]) - unreadable) and not measure.order:
+        notes.add("blank", count=blank)
+    if check := measure.check:
+        formula = check.name.replace("*", " × ")
+        if figures["missing_amount"]:
+            notes.add("missing_amount", column=formula, amount=figures["missing_amount"])
+        if count := int(figures["disagreements"]):
+            notes.add("disagreements", column=formula, count=count, amount=figures["gap"])
+        else:
+            notes.add("arithmetic_agrees", column=formula)
+        discounts = [c for c in plan.columns if c.holds_numbers and c.role is Role.DISCOUNT]
+        if discounts and len(check.columns) == 2 and largest(discounts[0]):
+            notes.add("discount_apart", column=discounts[0].name)
+    if count := int(figures["negatives"]):
+        notes.add("negatives", count=count, amount=figures["negative_amount"])
+
+
+def _dates(plan: Plan, sales: Sales) -> None:
+    notes, timeline = plan.table.notes, plan.timeline
+    if timeline is None or sales.reading.date_column is None:
+        named = [c for c in plan.columns if c.name in v.DATE and c.values]
+        unread = [column for column in named if column.name not in v.UNRELATED_DATE]
+        notes.add("unread_dates" if unread else "no_date", column=unread[0].name if unread else "")
+        return
+    others = [c.name for c in date_columns(plan.columns) if c not in timeline.columns]
+    if others and not plan.wide:
+        notes.add("date_column", column=timeline.name, other=others[0])
+    if undated := sales.unlabelled(MONTH):
+        notes.add("undated", count=undated.rows, amount=undated.amount)
+
+
+def _undone_sales(plan: Plan, sales: Sales, dimension: Dimension) -> None:
+    if dimension.name not in v.STATUS:
+        return
+    members, _ = sales.top(dimension.name, _MOST_STATUSES)
+    undone = [cell for label, cell in members.items() if label in v.UNDONE and label not in v.NOT]
+    if undone:
+        total = sum(undone[1:], undone[0])
+        plan.table.notes.add("undone", column=dimension.name, count=total.rows, amount=total.amount)
+
+
+def _check_one_kind_of_figure(plan: Plan, sales: Sales, dimension: Dimension) -> None:
+    """A column whose labels are "Sales" and "Costs", or "Actual" and "Budget", must not be summed."""
+    labels = sales.top(dimension.name, _MOST_STATUSES)[0]
+    sold = [label for label in labels if label in v.ACTUAL or role_of(label) is Role.REVENUE]
+    other = [
+        label
+        for label in labels
+        if label not in sold and (label in v.PLANNED or label in v.OTHER_FIGURE)
+    ]
+    if sold and other and 2 * len(sold + other) > len(labels):
+        raise UserError(
+            f"{plan.table.name}: column {dimension.name!r} mixes {sold[0]!r} with {other[0]!r},"
+            " which do not add up.",
+            hint=f"Keep only the rows of {sold[0]!r}, or give each figure its own column.",
+        )

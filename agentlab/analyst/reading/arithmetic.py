@@ -1,0 +1,92 @@
+"""Formulas over columns, and which of them hold on the sample."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from agentlab.analyst.reading.columns import Column
+
+_MOSTLY = 0.6
+
+
+@dataclass(frozen=True)
+class Formula:
+    """`template` has a `{}` for each column: `{}*{}*(1-{})`."""
+
+    template: str
+    columns: tuple[Column, ...]
+
+    @classmethod
+    def of(cls, column: Column) -> "Formula":
+        return cls("{}", (column,))
+
+    @property
+    def name(self) -> str:
+        return self.template.format(*(column.name for column in self.columns))
+
+    def then(self, template: str, *columns: Column) -> "Formula":
+        return Formula(self.template + template, self.columns + columns)
+
+    def sql(self, operands: Sequence[str]) -> str:
+        """Past the first two operands, a blank is a zero: no discount, no tax."""
+        filled = [f"coalesce({o}, 0)" if i > 1 else o for i, o in enumerate(operands)]
+        return self.template.replace("/100", "*0.01").format(*filled)
+
+
+def differ(left: str, right: str) -> str:
+    """A condition: by more than the rounding of a price or of a total can explain."""
+    return f"abs({left} - ({right})) > 0.0101 + 0.002 * abs({left})"
+
+
+def best_fit(column: Column, formulas: Sequence[Formula]) -> Formula | None:
+    """The earliest of the formulas that give the column on the most rows, if that is most rows."""
+    if not formulas:
+        return None
+    table = column.table
+    used = list(dict.fromkeys([column, *(c for formula in formulas for c in formula.columns)]))
+    numbers = ", ".join(f"{table.approximate(c.number)} AS n{i}" for i, c in enumerate(used))
+    sides = [formula.sql([f"n{used.index(c)}" for c in formula.columns]) for formula in formulas]
+    tests = ", ".join(
+        f"count({side}), count(CASE WHEN NOT {differ('n0', side)} THEN 1 END)" for side in sides
+    )
+    [counts] = table.fetch(
+        f"SELECT {tests} FROM (SELECT {numbers} FROM {table.sample}) n WHERE n0 <> 0"
+    )
+    tried, held = counts[::2], counts[1::2]
+    best = held.index(max(held))
+    return formulas[best] if held[best] and held[best] >= _MOSTLY * tried[best] else None
+
+
+def largest(column: Column) -> float:
+    [(value,)] = column.table.fetch(f"SELECT max(abs({column.number})) FROM {column.table.sample}")
+    return float(value or 0)
+
+
+def is_smaller(column: Column, other: Column) -> bool:
+    table = column.table
+    query = f"SELECT sum(abs({column.number})), sum(abs({other.number})) FROM {table.sample}"
+    [(own, others)] = table.fetch(query)
+    return bool((own or 0) < (others or 0))
+
+
+def grows_with(price: Column, quantity: Column) -> bool:
+    """A "price" that is a line's total: divided by the quantity, it takes far fewer values."""
+    table = price.table
+    unit = f"{table.approximate(price.number)} / nullif({quantity.number}, 0)"
+    [(totals, units)] = table.fetch(
+        f"SELECT count(DISTINCT {price.number}), count(DISTINCT round(100 * {unit}))"
+        f" FROM {table.sample} WHERE {quantity.number} > 0"
+    )
+    return bool(totals >= 8 and units <= 0.75 * totals)
+
+
+def per_order(column: Column, order: Column) -> tuple[int, int, int]:
+    """Orders of several lines; those that give one value on all lines; those that give it once."""
+    table = column.table
+    [(orders, repeated, once)] = table.fetch(
+        "SELECT count(*), count(CASE WHEN kinds = 1 AND given = n THEN 1 END),"
+        " count(CASE WHEN given = 1 THEN 1 END)"
+        f" FROM (SELECT count(*) AS n, count(DISTINCT {column.text}) AS kinds,"
+        f" count(nullif({column.text}, '')) AS given FROM {table.sample}"
+        f" WHERE {order.text} <> '' GROUP BY {order.text} HAVING count(*) > 1) o"
+    )
+    return orders, repeated, once

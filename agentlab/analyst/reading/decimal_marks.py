@@ -1,0 +1,65 @@
+"""Whether "1.234" is a little over one, or over a thousand, when its column does not say."""
+
+from dataclasses import replace
+
+from agentlab.analyst.reading import vocabulary
+from agentlab.analyst.reading.columns import Column
+from agentlab.analyst.reading.options import DECIMAL_MARKS
+from agentlab.analyst.reading.roles import Role
+from agentlab.analyst.reading.table import SAMPLE_ROWS, Table
+from agentlab.errors import UserError
+
+_POINT_CURRENCIES = {"$", "£", "₹", "¥"}
+
+
+def is_french(table: Table) -> bool:
+    return any(header in vocabulary.FRENCH for header in table.headers)
+
+
+def presume_marks(columns: list[Column], flag: str | None) -> None:
+    """Gives each column of numbers the likeliest mark, so that arithmetic can be tried."""
+    for column in columns:
+        if column.holds_numbers and column.notation.doubt:
+            mark = _evidence(column, columns, flag) or "."
+            column.notation = replace(column.notation, presumed_mark=mark)
+
+
+def require_mark(column: Column, columns: list[Column], flag: str | None) -> None:
+    """For a column that the figures depend on: evidence, or a refusal."""
+    table = column.table
+    if column.notation.doubt and table.rows > SAMPLE_ROWS and not column.typed:
+        column.learn_from_all_rows(unread_only=False)
+    proven = column.notation.proven_marks
+    if flag and len(proven) == 1 and proven != DECIMAL_MARKS[flag] and not column.typed:
+        witness = next(s.text for s in column.notation.spellings if s.marks == proven)
+        raise UserError(
+            f"{table.name}: {witness!r} in column {column.name!r} has no decimal {flag}.",
+            hint="Remove --decimal.",
+        )
+    if not (cell := column.notation.doubt) or column.typed:
+        return
+    if not (mark := _evidence(column, columns, flag)):
+        raise UserError(
+            f"{table.name}: in column {column.name!r}, {cell!r} may have three decimals"
+            " or a thousands separator.",
+            hint="Name the decimal mark: pass --decimal point or --decimal comma.",
+        )
+    column.notation = replace(column.notation, presumed_mark=mark)
+    table.notes.add("decimal_point" if mark == "." else "decimal_comma", column=column.name)
+
+
+def _evidence(column: Column, columns: list[Column], flag: str | None) -> str | None:
+    if flag:
+        return DECIMAL_MARKS[flag]
+    notation, table = column.notation, column.table
+    if notation.proven_marks:
+        return None
+    figures = [c for c in columns if c.holds_numbers and c.role is not Role.IDENTIFIER]
+    elsewhere = {mark for c in figures if not c.typed for mark in c.notation.proven_marks}
+    if len(elsewhere) == 1:
+        return elsewhere.pop()
+    if "." in (notation.doubt or "") or is_french(table):
+        return None
+    # An English export that had to quote "1,200" does not write three decimals with a comma.
+    english = table.separator == "," and "€" not in notation.units
+    return "." if english or notation.units & _POINT_CURRENCIES else None

@@ -1,0 +1,104 @@
+"""The rows under a header, without what people add around a table."""
+
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, pairwise
+
+from agentlab.analyst.reading.dates import possible_date
+from agentlab.analyst.reading.notes import Notes
+from agentlab.analyst.reading.numbers import spelling_of
+from agentlab.analyst.reading.roles import is_total
+from agentlab.analyst.reading.sources.header import Header, filled, has_number, looks_like_header
+from agentlab.errors import UserError
+
+Line = tuple[int, list[str]]
+"""A row, and the number of the line where it starts."""
+
+
+def data_rows(
+    lines: Iterable[Line], header: Header, name: str, notes: Notes
+) -> Iterator[list[str]]:
+    """Rows as wide as the header. One whose cells may have shifted stops the reading."""
+    width = len(header.cells)
+    model: list[str] = []
+    remarks, after_gap = 0, False
+    for number, row in lines:
+        if len(row) == width and row[0] and row[-1] and not after_gap and row != header.cells:
+            model = row
+            yield row
+            continue
+        cells = filled(row)
+        if not cells:
+            after_gap = True
+            continue
+        if cells == filled(header.cells) or _is_remark(row, width, after_gap):
+            remarks += 1
+            continue
+        if after_gap and looks_like_header(row):
+            raise UserError(
+                f"{name}, line {number}: a second table starts here, with other columns.",
+                hint="Keep one table in the file or sheet.",
+            )
+        after_gap = False
+        if len(row) == width:
+            model = row
+        elif len(row) < width and is_total(cells[0]):
+            remarks += 1
+            continue
+        elif not _lines_up(row, model, width):
+            raise UserError(
+                f"{name}, line {number}: {len(row)} cells, where the header has {width}.",
+                hint="Correct that line: a cell that holds the separator needs double quotes.",
+            )
+        yield (row + [""] * width)[:width]
+    if remarks:
+        notes.add("remarks", count=remarks)
+
+
+def _is_remark(row: list[str], width: int, after_gap: bool) -> bool:
+    """A footnote or a section's title."""
+    cells = filled(row)
+    if has_number(cells) or any(map(possible_date, cells[:1])):
+        return after_gap and len(row) < width and cells[0].rstrip().endswith(":")
+    if len(cells) == 1:
+        return width > 2 or len(row) < width or after_gap or len(cells[0].split()) > 3
+    # A sentence, cut at its commas.
+    return all(cell.startswith(" ") for cell in cells[1:]) and not row[0].startswith(" ")
+
+
+def _lines_up(row: list[str], model: list[str], width: int) -> bool:
+    """Some tools add or drop empty cells at the end of a row, which shifts nothing."""
+    if filled(row[width:]) or has_number(model[len(row) :]):
+        return False
+    if not model:
+        return len(row) > width or has_number(row)
+    pairs = [pair for pair in zip(row, model, strict=False) if all(pair)]
+    return all(bool(spelling_of(cell)) == bool(spelling_of(other)) for cell, other in pairs)
+
+
+def filled_down(rows: list[list[str]], header: Header, notes: Notes) -> list[list[str]]:
+    """A pivot table names each group on its first row only. Changes the rows in place."""
+    body = [row for row in rows if not any(map(is_total, filled(row[:3])))]
+    starts: list[bool] = [False] * len(body)
+    for column, name in enumerate(header.names[:-2]):
+        if not any(row[column] for row in body):
+            continue
+        if not _is_outline(body, column, starts):
+            break
+        starts = [bool(row[column]) for row in body]
+        for previous, row in pairwise(body):
+            row[column] = row[column] or previous[column]
+        notes.add("filled_down", column=name)
+    return rows
+
+
+def _is_outline(rows: list[list[str]], column: int, parent_starts: list[bool]) -> bool:
+    """Blanks are common, and no label comes back within its parent group."""
+    groups = accumulate(map(int, parent_starts))
+    labels = [(group, row[column]) for group, row in zip(groups, rows, strict=True) if row[column]]
+    continued = [row for row in rows if not row[column]]
+    return (
+        bool(rows[0][column])
+        and len(continued) >= max(2, len(rows) / 3)
+        and len(set(labels)) == len(labels)
+        and all(any(not spelling_of(c) for c in filled(row[column:])) for row in continued)
+    )
