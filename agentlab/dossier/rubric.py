@@ -170,12 +170,12 @@ class Rubric(BaseModel):
 
 def _applies(item: Item, statement: Statement) -> bool:
     passage = statement.passage
-    near = " ".join((*passage.headers[passage.column :][:1], _line(statement)))
-    if item.unless and _matches(item.unless, near):
+    header = passage.headers[passage.column] if passage.row else ""
+    if item.unless and _matches(item.unless, f"{header} {_line(statement)}".strip()):
         return False
     if not item.context:
         return True
-    around = " ".join((*passage.headings, *passage.leads, near))
+    around = " ".join((*passage.headings, *passage.leads, header, *passage.row[:1], passage.text))
     present = {*terms(around), *words(around)}
     return any(present.issuperset(terms(phrase) or words(phrase)) for phrase in item.context)
 

@@ -147,6 +147,7 @@ def test_what_cannot_be_read_is_named_and_links_do_not_lead_out():
     write({"ok.md": "Fine.", "scan.pdf": pdf(""), "bad.pdf": "x", "bad.docx": "x", "a.png": "x"})
     write({"empty.html": "", "blob.txt": b"\0\1\2", "big.txt": "", ".git/config": "x"})
     write({"sorties/run/journal.jsonl": "", "sorties/run/dossier.md": "An earlier answer."})
+    write({"deep.html": "Start" + "<div>" * 5000 + "End"})
     os.truncate(ROOT / "big.txt", 101 * 2**20)
     Path("outside.md").write_text("Private.")
     (ROOT / "link.md").symlink_to("../outside.md")
@@ -160,6 +161,7 @@ def test_what_cannot_be_read_is_named_and_links_do_not_lead_out():
         "bad.pdf": "password-protected or damaged PDF",
         "big.txt": "larger than 100 MB",
         "blob.txt": "not a text file",
+        "deep.html": "damaged HTML",
         "empty.html": "no text",
         "link.md": "link leading out of the corpus",
         "scan.pdf": "PDF with no text, probably scanned",

@@ -77,6 +77,13 @@ def test_the_score_is_the_share_of_the_weights_and_names_what_was_missed():
     assert rubric.score("Texte.\n\n## Décision", {"clear": True}) == Score(87.5, ["fair"])
 
 
+def test_the_documented_example_scores_as_described():
+    page = (Path(__file__).parents[2] / "docs/rubrics.md").read_text(encoding="utf-8")
+    rubric = load(page.split("```toml")[1].split("```")[0])
+    score = rubric.score("Orvet takes 340 ms and costs €0.024. VM Cloud: carbon unknown.", {})
+    assert score.missed == [item.name for item in rubric.items[1::2]]
+
+
 def test_the_fingerprint_follows_the_items_and_not_the_layout():
     item = "[[item]]\nname = 'a'\npattern = 'b'\n"
     assert load(item).fingerprint == load(f"# Note\n{item}").fingerprint

@@ -3,7 +3,7 @@
 import re
 
 _CONTRAST = r"contre|versus|vs\.?|against|compared (?:to|with)|face aux?|face a"
-_OF = r"(?:pour|chez|cote|de|d'|for|at|of|from|with|on|by|par)"
+_OF = r"(?:pour|chez|avec|cote|de|d'|for|at|of|from|with|on|by|par)"
 _UNIT = r"(?:[^ ,;:()]++ )"
 
 NEW_CLAUSE = re.compile(rf";|\b(?:{_CONTRAST}|while|whereas|but|tandis|alors que?|mais|la ou)\b")
@@ -20,26 +20,34 @@ FORMER_OR_LATTER = re.compile(
 )
 
 # Between two subjects.
-AND = re.compile(r",|/|&|,? ?(?:et|and|ou|or|ni|nor|comme|puis)(?: de| d'| chez| pour)?")
+AND = re.compile(r",|/|&|comme|,? ?(?:et|and|ou|or|ni|nor|puis)(?: de| d'| chez| pour)?")
 TO = re.compile(r"a|to|vers")
+ENDS_CLAUSE = re.compile(
+    rf"[,:.\d—-]|\b(?:et|and|que?|that|quand|when|si|if)\b|{NEW_CLAUSE.pattern}"
+)
 
 # Before a subject that is named only for comparison: "slower than B".
 COMPARED_TO = re.compile(
-    r"""(?:\b(?:than|unlike|like|behind|ahead\ of|compared\ (?:to|with)|versus|vs\.?|against|beats
+    r"""(?:\b(?:than|unlike|like|behind|ahead\ of|compared\ (?:to|with)|versus|vs\.?|beats
+        |(?<!advise\ )(?<!recommend\ )against
         |outperforms|exceeds|over|according\ to|instead\ of|contrairement\ a|par\ rapport\ a
         |face\ a|compare\w*\ a|derriere|devant|devance|depasse|contre|selon|d'apres|comme
         |(?:loin|inverse|difference|lieu|dessus|dessous|double)\ d[e']
         |(?<!\bis\ )(?<!while\ )(?<!whereas\ )(?:that|those)\ of
         |(?<!\best\ )(?<!que\ )(?<!\bet\ )(?<!mais\ )(?<!^)(?:celles?|celui|ceux)\ d[e'])
-      | \b(?:plus|plutot|moins|aussi|autant|meme|mieux|meilleure?s?)\b[^,;]*
+      | \b(?:plus|plutot|davantage|moins|aussi|(?<!d')autant|meme|mieux|meilleure?s?)\b[^,;]*
         (?<!alors)(?<!tandis)(?<!parce)(?<!\bet)\ qu[e'](?:\ (?:celles?|celui|ceux)\ d[e'])?
     )(?:\ ?(?:chez|pour))?$""",
     re.VERBOSE,
 )
 # After such a subject, when the value is still its own: "than B, which takes 120 ms".
 HOLDS_ON = re.compile(r"'s|[(:=]|,? ?(?:which|whose|qui|dont|et s(?:es|on|a)|and its)\b|(?:at|a)$")
+PARTICIPLE = re.compile(r",\s*\w+(?:ée?s?(?:\s+à)?|ed\s+at)\s+")  # read on the text as written
 # After the object of a verb, when the value is the subject's: "A overtakes B with 120 ms".
-BY_MEANS_OF = re.compile(r",? ?(?:avec|with|grace|thanks)\b")
+LEAVES_OBJECT = re.compile(r",|^(?:avec|with|grace|thanks|et|and)\b|\b(?:mais|but)\b")
+
+# Before a subject that ends its clause: "340 ms for A, B takes 120 ms".
+VALUE_FOR = re.compile(rf"\d[^,;]*\b{_OF}$")
 
 # Before a value.
 RANGE = re.compile(r"\b(?:entre|between)$")
@@ -54,6 +62,7 @@ IN_TURN = re.compile(rf"{_UNIT}{{0,4}}?(?:[^ ,]*+, ?|/)?(?:(?:et|and|a|to|{_CONT
 FOR = re.compile(rf"{_UNIT}{{0,5}}?{_OF}(?: l['ea]| the)?(?: \w+)?")
 BRACKET = re.compile(r"[^ ,;]* ?\(")
 THAT = re.compile(rf"{_UNIT}{{0,2}}(?:que |qu'|that ?)\w*")
-GOES_TO = re.compile(r"[),] ?(?:\w+ )?(?:a|to)")
+GOES_TO = re.compile(r"(?:[),] ?(?:\w+ )?)?(?:a|to)")
+NOTHING_MORE = re.compile(r"$|[,;.]|(?:et|and)\b")
 BREAKS_LINK = re.compile(r"\b(?:et|and|ou|or|que|than|soit)\b")
 FOR_OTHERS = re.compile(rf"{_UNIT}{{0,3}}{_OF} (?:\w+ |l')?(?:concurr|rival|compet|autre|other)")

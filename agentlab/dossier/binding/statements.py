@@ -67,14 +67,14 @@ class Statement:
         if party is None or party.aside or len(party.subjects) > 1:
             return None
         lead, gap = self._between(0, span[0]), self._between(span[1], party.start)
-        after = self._between(party.end, party.end + 3)[:1]
+        after = self._between(party.end, party.end + 12)
         if grammar.POSSESSIVE.search(lead) or grammar.NEW_CLAUSE.search(gap):
             return None
         linked = (
             (grammar.FOR.fullmatch(gap) and not grammar.BREAKS_LINK.search(gap))
-            or (grammar.BRACKET.fullmatch(gap) and after == ")")
+            or (grammar.BRACKET.fullmatch(gap) and after.startswith(")"))
             or (grammar.THAT.fullmatch(gap) and grammar.ARTICLE.search(lead))
-            or (grammar.GOES_TO.fullmatch(gap) and after in ",;.")
+            or (grammar.GOES_TO.fullmatch(gap) and grammar.NOTHING_MORE.match(after))
         )
         return Binding(party.subjects) if linked else None
 
@@ -93,10 +93,11 @@ class Statement:
             self._between(before[-2].end, before[-1].start)
         )
         if contrasted or moves or grammar.RESPECTIVELY.search(fold(self.passage.text)):
-            leading = sorted(before[-len(run) :], key=lambda party: party.aside)
-            named = _subjects(leading)
-            unnamed = self.topic.subjects if all(party.aside for party in before) else ()
-            candidates += [named, tuple(dict.fromkeys(unnamed + named))]
+            compared = [*before, *(party for party in after[:1] if party.aside)]
+            unnamed = () if _main_subjects(before) else self.topic.subjects
+            for parties in (before, compared):
+                named = _subjects(sorted(parties[-len(run) :], key=lambda party: party.aside))
+                candidates += [named, tuple(dict.fromkeys(unnamed + named))]
         if contrasted and self._named_next(run[-1]):
             return None
         turn = next((subjects for subjects in candidates if len(subjects) == len(run)), None)
@@ -126,7 +127,7 @@ class Statement:
             nobody_else = not owner and not self.topic.subjects
             if (
                 nobody_else
-                or grammar.FRONTED.match(lead)
+                or grammar.FRONTED.match(lead or gap)
                 or not ("," in gap or grammar.PRONOUN.match(lead))
             ):
                 return Binding(following.subjects)
@@ -138,15 +139,15 @@ class Statement:
         opened = self.passage.text.rfind("(", 0, party.start)
         if opened >= 0 and party.end <= self.passage.text.find(")", opened) < start:
             return party is before[0] and not party.aside and not self.topic.subjects
-        if party.aside:
-            closed = ")" in gap or (gap.startswith(",") and gap.count(",") > 1)
-            return not gap or (grammar.HOLDS_ON.match(gap) is not None and not closed)
-        earlier = before[before.index(party) - 1]
-        link = self._between(earlier.end, party.start)
-        is_object = party is not before[0] and not re.search(r"[,;:.\d]|\b(?:et|and)\b", link)
-        return not (
-            is_object and not grammar.NEW_CLAUSE.search(link) and grammar.BY_MEANS_OF.match(gap)
-        )
+        if not gap or grammar.PARTICIPLE.fullmatch(self.passage.text, party.end, start):
+            return True
+        closed = ")" in gap or (gap.startswith(",") and gap.count(",") > 1)
+        if grammar.HOLDS_ON.match(gap) and not closed:
+            return True
+        position = before.index(party)
+        link = self._between(before[position - 1].end, party.start)
+        is_object = position > 0 and not grammar.ENDS_CLAUSE.search(link)
+        return not party.aside and not (is_object and grammar.LEAVES_OBJECT.search(gap))
 
     def _between(self, start: int, end: int) -> str:
         return fold(self.passage.text[start:end])
@@ -202,7 +203,7 @@ def _parties(text: str, mentions: Sequence[Mention]) -> list[_Party]:
         gap = fold(text[last.end if last else 0 : mention.start])
         # In "slower than B, and C is..." and "unlike B, A is...", a new clause starts.
         if last and grammar.AND.fullmatch(gap) and not (last.aside and gap.startswith(",")):
-            ends_a_clause = re.search(r"\d", text[: last.start][-30:]) and (
+            ends_a_clause = grammar.VALUE_FOR.search(fold(text[: last.start][-40:])) and (
                 gap.startswith(",") or re.match(r"[^,;]*\d", text[mention.end :])
             )
             if not ends_a_clause:

@@ -5,7 +5,7 @@ from pathlib import Path
 from lxml import etree
 
 from agentlab.dossier.corpus.draft import Draft
-from agentlab.dossier.corpus.passages import TERM_LEVEL, Document
+from agentlab.dossier.corpus.passages import TERM_LEVEL, Document, Unreadable
 from agentlab.dossier.corpus.plain import source_text
 
 _UNREAD = {"head", "script", "style", "template", "noscript", "nav", "svg", "select"}
@@ -23,6 +23,8 @@ _BLOCKS = {
 def read(path: Path) -> Document:
     parser = etree.HTMLParser(encoding="utf-8", huge_tree=True)
     root = etree.fromstring(source_text(path).encode() + b"<p>", parser)  # never an empty tree
+    if parser.error_log.filter_from_fatals():  # the parser gave up, and the rest is missing
+        raise Unreadable("damaged HTML")
     page = _Page()
     walk = etree.iterwalk(root, events=("start", "end", "comment", "pi"))
     for event, element in walk:

@@ -5,7 +5,7 @@ import threading
 from collections import defaultdict
 from pathlib import Path
 
-import pypdfium2
+import pypdfium2  # type: ignore[import-untyped]
 
 from agentlab.dossier.corpus.draft import Draft
 from agentlab.dossier.corpus.passages import TERM_LEVEL, Document, Unreadable

@@ -5,7 +5,7 @@ import threading
 from functools import lru_cache
 from itertools import chain
 
-import Stemmer
+import Stemmer  # type: ignore[import-not-found]
 
 from agentlab.figures.text import fold
 

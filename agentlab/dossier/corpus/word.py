@@ -4,9 +4,11 @@ import re
 import zipfile
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import cast
 
 import docx
 from docx.oxml.ns import qn
+from docx.oxml.text.paragraph import CT_P
 from lxml import etree
 
 from agentlab.dossier.corpus.draft import Draft
@@ -42,7 +44,7 @@ def _lines(parent: etree._Element, levels: Mapping[str, int]) -> Iterator[tuple[
     """From the XML, as python-docx leaves out content controls and tracked insertions."""
     for element in parent:
         if element.tag == _PARAGRAPH:
-            yield _text(element), levels.get(element.style, 0), ""
+            yield _text(element), levels.get(cast(CT_P, element).style or "", 0), ""
         elif element.tag == _TABLE:
             rows = [" | ".join(map(_text, row.findall(_CELL))) for row in element.findall(_ROW)]
             yield from ((row, 0, rows[0]) for row in rows)
@@ -51,5 +53,5 @@ def _lines(parent: etree._Element, levels: Mapping[str, int]) -> Iterator[tuple[
 
 
 def _text(element: etree._Element) -> str:
-    parts = (_SIGNS.get(part.tag) or part.text or "" for part in element.iter(_TEXT, *_SIGNS))
+    parts = (_SIGNS.get(str(part.tag), part.text or "") for part in element.iter(_TEXT, *_SIGNS))
     return "".join(parts).strip()
