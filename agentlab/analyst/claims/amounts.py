@@ -100,7 +100,7 @@ def _judge(
 
 def _truth(frame: Frame, question: Question, ledger: Ledger) -> Decimal | None:
     """`Every region exceeds 100` is about the one that comes closest to failing."""
-    every = quantified(frame, Cue.EVERY)
+    every = quantified(frame, Cue.EVERY, Cue.NONE)
     if every and (bound := _bound(frame)) and not any_says(frame.close, Cue.AVERAGE):
         values = ledger.by_member(replace(question, per=None), every).values()
         return (min if bound > 0 else max)(values, default=None)

@@ -111,6 +111,8 @@ class Clause:
             word.axis != TIME and any_says(lead, Cue.WITHIN) and not roles["subject"]
         ):
             return "whole"
+        if differs and any_says(self.nearest, Cue.MORE, Cue.LESS):
+            return "base"
         if stop and stop.number and stop.number.is_percent and lead and lead[-1].says(Cue.OF):
             return (
                 "subject"
@@ -123,7 +125,8 @@ class Clause:
             w.number.signed for w in self.figures if w.number
         ):
             return "base"
-        return "base" if differs and word in self.before else "subject"
+        compares = word in self.before or any_says(self.nearest, Cue.GAP, *DIRECTIONS)
+        return "base" if differs and compares else "subject"
 
     def _is_change(self, figure: Mention) -> bool:
         cues = (

@@ -29,7 +29,8 @@ def is_advice(frame: Frame) -> bool:
 def is_obscure(frame: Frame) -> bool:
     """Whether something that the data does not know may narrow the figure."""
     clause = frame.clause
-    if frame.setting.unknown_row or any_says(clause.prefix, Cue.BETWEEN):
+    interval = clause.prefix + (frame.last_figure.clause.prefix if frame.last_figure else ())
+    if frame.setting.unknown_row or (any_says(interval, Cue.BETWEEN) and not clause.subject):
         return True
     if any_says(frame.close + frame.said_before, Cue.EXCLUDING):
         return True

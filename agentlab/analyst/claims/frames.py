@@ -210,8 +210,10 @@ def _is_fronted(clause: Clause) -> bool:
         )
         for word in clause.before
     )
-    introduced = (clause.opener is not None and clause.opener.says(Cue.BREAK)) or (
-        bool(clause.words) and clause.words[0].says(Cue.TO, *DIRECTIONS)
+    introduced = (
+        (clause.opener is not None and clause.opener.says(Cue.BREAK))
+        or not clause.before
+        or (bool(clause.words) and clause.words[0].says(Cue.TO, *DIRECTIONS))
     )
     return bool(clause.figures) and bare and introduced
 

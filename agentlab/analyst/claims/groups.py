@@ -129,6 +129,14 @@ def _lists(mentions: list[Mention]) -> list[Mention]:
         opening = _previous_name(result)
         if opening is None or not _is_link(result[opening + 1 : -1], last=True):
             continue
+        if (
+            mention.axis == TIME
+            and len({periods.is_within_year(name.items[0]) for name in (result[opening], mention)})
+            > 1
+        ):
+            continue
+        if result[opening + 1].text == "," and _previous_name(result[: opening + 1]) is None:
+            continue  # "..., and" starts a new clause, unless it ends a longer list.
         if _figure_first(result[:opening][::-1]) and _figure_first(mentions[index + 1 :]):
             continue  # Each name has its own figure.
         while opening is not None:

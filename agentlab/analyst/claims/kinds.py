@@ -151,7 +151,10 @@ def _quantity(frame: Frame, number: Number) -> list[Option[Sort]]:
         )
     if frame.is_start:
         return [level, difference._replace(fair=False)]
-    if any_says(clause.prefix, Cue.TO) and (not word or word.says(*_VERBS)):
+    crosses = (
+        any_says(clause.prefix[:1], Cue.THAN) and word is not None and word.says(Cue.ROSE, Cue.FELL)
+    )
+    if (crosses or any_says(clause.prefix, Cue.TO)) and (not word or word.says(*_VERBS)):
         return [level]
     if any(name in clause.before for name in clause.roles["base"]):
         return [difference, level]

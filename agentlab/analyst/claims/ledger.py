@@ -22,6 +22,7 @@ Kind = Literal[
     "price_effect", "volume_effect", "rank", "direction",
 ]  # fmt: skip
 
+EFFECTS = ("price_effect", "volume_effect")
 _NOTHING = Totals(Decimal(0), None, 0)
 
 
@@ -73,6 +74,8 @@ class Ledger:
             return Decimal(
                 len(self.by_member(replace(question, kind="level", per=None), question.per or ""))
             )
+        if question.kind in EFFECTS:
+            return None if question.base is None else self._effect(question, question.base)
         value = self._value(question, question.scope)
         if question.kind == "level" or value is None:
             return value
@@ -87,8 +90,6 @@ class Ledger:
                 return _divide((value - base) * 100, abs(base))
             case "points" | "contribution":
                 return self._against_all(question, question.base, value, base)
-            case "price_effect" | "volume_effect":
-                return self._effect(question, question.base)
             case _:
                 return value - base
 
@@ -195,11 +196,23 @@ class Ledger:
         return _divide((value - base) * 100, whole - whole_base)
 
     def _effect(self, question: Question, earlier: Scope) -> Decimal | None:
-        now, before = self.totals(question.scope), self.totals(earlier)
-        if not now or not before or not now.quantity or not before.quantity:
+        """The later units at the change in price, per member of `per`; the rest is volume."""
+        if not self.sales.reading.quantity:
             return None
-        volume = (now.quantity - before.quantity) * before.amount / before.quantity
-        return volume if question.kind == "volume_effect" else now.amount - before.amount - volume
+        parts = (
+            [{question.per: (member,)} for member in self.members(question.per)]
+            if question.per
+            else [{}]
+        )
+        price = change = Decimal(0)
+        for part in parts:
+            now, before = (self.totals({**scope, **part}) for scope in (question.scope, earlier))
+            if now is None or before is None:
+                return None
+            change += now.amount - before.amount
+            if now.quantity and before.quantity and min(now.quantity, before.quantity) > 0:
+                price += now.amount - now.quantity * before.amount / before.quantity
+        return price if question.kind == "price_effect" else change - price
 
     def _table(self, columns: tuple[str, ...]) -> dict[Key, Totals] | None:
         if columns not in self._tables:

@@ -25,12 +25,12 @@ RHYTHMS = {Cue.MONTHLY: "month", Cue.QUARTERLY: "quarter", Cue.DAILY: "day", Cue
 def measures(frame: Frame, number: Number | None) -> list[Option[Measure]]:
     """Empty when the clause is about something that the data does not hold."""
     clause = frame.clause
-    if clause.says(Cue.FOREIGN):
+    if any_says(clause.words + frame.setting.labels, Cue.FOREIGN):
         return []
     further = frame.said_before + frame.setting.labels + frame.setting.titles
     trailing = tuple(word for one in frame.later[:1] if not one.figures for word in one.words)
     trailing = trailing if len(trailing) <= 3 else ()
-    own = _named(clause.nearest + frame.lead_in + frame.setting.labels + trailing)
+    own = _named(clause.nearest + frame.lead_in + frame.setting.labels[::-1] + trailing)
     cue = own or _named(further)
     if number and number.currency:
         if clause.says(Cue.PRICE, Cue.BASKET):
@@ -82,7 +82,10 @@ def averaged_over(frame: Frame, columns: Iterable[str]) -> list[Option[str | Non
             return [Option(grain), Option(None, fair=False)][: 1 if is_average else 2]
     if not is_average:
         return [Option(None)]
-    listed = [axis for axis in frame.setting.peers if axis != TIME]
+    listed = [
+        word.noun for word in clause.before if word.noun in columns and word.noun not in frame.scope
+    ]
+    listed += [axis for axis in frame.setting.peers if axis != TIME]
     return [Option(axis) for axis in (*listed, "month")] + [
         Option(axis, fair=bool(frame.setting.peers))
         for axis in ("quarter", "year", "day", *columns)

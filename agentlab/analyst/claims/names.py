@@ -56,6 +56,8 @@ def _synonyms(column: Phrase) -> Iterator[Phrase]:
 
 def _other_spellings(key: Phrase) -> Iterator[Phrase]:
     yield from _translations().get(key, ())
+    if len(key) > 1 and Cue.ARTICLE in meanings("cues").get(key[:1], ()):
+        yield key[1:]
     if key and key[-1].endswith("ie"):
         yield (*key[:-1], key[-1][:-2] + "y")
     if key and key[-1].endswith(("aux", "che", "she", "xe", "sse")):

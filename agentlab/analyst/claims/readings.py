@@ -8,7 +8,7 @@ from agentlab.analyst.claims import periods
 from agentlab.analyst.claims.clauses import merged
 from agentlab.analyst.claims.frames import Frame, is_counterpart
 from agentlab.analyst.claims.kinds import Sort, sorts
-from agentlab.analyst.claims.ledger import TIME, Ledger, Question, Scope, without
+from agentlab.analyst.claims.ledger import EFFECTS, TIME, Ledger, Question, Scope, without
 from agentlab.analyst.claims.measures import RHYTHMS, averaged_over, measures
 from agentlab.analyst.claims.mentions import any_says
 from agentlab.analyst.claims.scopes import Option, comparisons, dated, subjects, wholes, widened
@@ -25,9 +25,11 @@ class Reading:
 
 def readings(frame: Frame, number: Number, ledger: Ledger) -> Iterator[Reading]:
     """The likeliest first."""
-    for sort, measure, per in product(
-        sorts(frame, number), measures(frame, number), averaged_over(frame, ledger.columns)
-    ):
+    kinds = sorts(frame, number)
+    pers = averaged_over(frame, ledger.columns)
+    if kinds and kinds[0].value.kind in EFFECTS:
+        pers = [Option(column) for column in (None, *ledger.columns)]
+    for sort, measure, per in product(kinds, measures(frame, number), pers):
         grain = (
             None
             if measure.value in ("price", "basket") or sort.value.kind == "share"

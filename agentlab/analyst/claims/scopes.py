@@ -39,6 +39,9 @@ def subjects(frame: Frame, scope: Scope, ledger: Ledger) -> Iterator[Option[Scop
         yield Option(
             without(widened(scope) if TIME in frame.loose else scope, *frame.loose - {TIME})
         )
+    for later in frame.later[:1]:
+        if later.subject and not later.figures:
+            yield Option(merged(later.subject, scope, keep_narrow=True), fair=False)
     if setting.recent:
         yield Option(merged(setting.recent, scope, keep_narrow=True), fair=False)
     if frame.clause.says(Cue.TOTAL) and not setting.labels:

@@ -208,7 +208,9 @@ class Surroundings:
                 named = merged(clause.whole, clause.subject)
                 scope, base = merged(named, scope, keep_narrow=True), {**clause.base, **base}
             words = tuple(word for clause in clauses for word in clause.words)
-            has_figure = any(clause.figures for clause in clauses)
+            has_figure = any(
+                word.number and "000" not in word.text[:5].split(",")[0] for word in words
+            )
             unit = None if has_figure else stated_unit(text)
             self._labels[text] = _Label(words, scope, base, has_figure, unit)
         return self._labels[text]

@@ -39,4 +39,4 @@ def _flat(character: str) -> str:
 
 
 def _singular(word: str) -> str:
-    return word[:-1] if len(word) > 3 and word[-1] == "s" else word
+    return word[:-1] if len(word) > 3 and word[-1] == "s" and word[-2] != "s" else word

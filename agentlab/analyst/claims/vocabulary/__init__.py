@@ -47,6 +47,8 @@ class Cue(StrEnum):
     FALL = auto()
     ROSE = auto()
     FELL = auto()
+    FLAT = auto()
+    FASTER = auto()
     MORE = auto()
     LESS = auto()
     # Against what. AS and SINCE introduce the base only after a comparison: "up 5% on 2024".
