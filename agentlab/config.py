@@ -112,7 +112,7 @@ def load_settings(**flags: object) -> Settings:
         return Settings(**given)
     except ValidationError as error:
         name = str(error.errors()[0]["loc"][0])
-        if given.get(name) not in (None, {}):
+        if name in given and not isinstance(given[name], dict):
             flag = "--" + name.replace("_", "-")
             hint = f"Pass another value to {flag}."
         else:

@@ -12,6 +12,8 @@ from typer.testing import CliRunner
 
 from agentlab.cli.app import app
 
+pytest.register_assert_rewrite("agentlab.testing")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 

@@ -136,8 +136,9 @@ class Gateway:
     def _affords_another_turn(self, turn: Turn) -> bool:
         """Whether every running agent could still land after this call."""
         calls = 1 + sum(span.end_s is None for span in self.journal.run.spans.values())
+        usual_input = turn.most_input // 2  # This is a forecast; only the reservation is a bound.
         usage = events.Usage(
-            input_tokens=calls * turn.most_input, output_tokens=calls * turn.least_output
+            input_tokens=calls * usual_input, output_tokens=calls * turn.least_output
         )
         return self.budget.affords(turn.choice.model, usage, leave_usd=turn.agent.leave_usd)
 

@@ -17,6 +17,7 @@ from pydantic import SkipValidation
 from agentlab.model.agent import Agent, Tool
 from agentlab.model.gateway import Gateway
 from agentlab.model.replies import final_text
+from agentlab.runs.events import Usage
 
 
 class GatewayLlm(BaseLlm):
@@ -35,7 +36,12 @@ class GatewayLlm(BaseLlm):
     ) -> AsyncGenerator[LlmResponse, None]:
         step = await self.gateway.generate(self.agent, llm_request.contents, llm_request.config)
         self.answer = final_text(step)
-        yield LlmResponse(content=step, usage_metadata=types.GenerateContentResponseUsageMetadata())
+        calls = reversed(self.gateway.journal.run.calls)
+        usage = next(call.usage for call in calls if call.task == self.agent.task) or Usage()
+        counts = types.GenerateContentResponseUsageMetadata(
+            prompt_token_count=usage.input_tokens, candidates_token_count=usage.output_tokens
+        )
+        yield LlmResponse(content=step, usage_metadata=counts)
 
 
 class GatewayTool(BaseTool):

@@ -1,0 +1,70 @@
+"""`nox` runs every check in the current environment, which needs the `dev` extra."""
+
+import json
+import os
+import sys
+import tempfile
+import venv
+from pathlib import Path
+
+import nox
+
+nox.options.default_venv_backend = "none"
+nox.options.sessions = ["lint", "types", "tests", "wheel"]
+
+ROOT = Path(__file__).parent
+BIN = Path(sys.executable).parent
+SECRETS = ("GEMINI_", "GOOGLE_", "OPENAI_", "AGENTLAB_", "PRIX_JSON")
+
+
+@nox.session
+def lint(session: nox.Session) -> None:
+    """Ruff on all the code, and the import rules."""
+    session.run(BIN / "ruff", "check")
+    session.run(BIN / "ruff", "format", "--check")
+    session.run(BIN / "lint-imports", "--no-cache")
+
+
+@nox.session
+def types(session: nox.Session) -> None:
+    """mypy --strict on the source."""
+    session.run(BIN / "mypy", "--strict")
+
+
+@nox.session
+def tests(session: nox.Session) -> None:
+    """pytest. Arguments after `--` go to it."""
+    session.run(BIN / "pytest", *(session.posargs or ["-q", "-n", "auto", "--dist", "loadfile"]))
+
+
+@nox.session
+def wheel(session: nox.Session) -> None:
+    """Build the wheel from the sdist, install it alone, and use it from an empty folder."""
+    no_key = {name: None for name in os.environ if name.startswith(SECRETS)}
+    with tempfile.TemporaryDirectory() as scratch, session.chdir(scratch):
+        session.run(sys.executable, "-m", "build", "--outdir", "dist", ROOT, silent=True)
+        venv.create("env", with_pip=True)
+        scripts = Path(scratch, "env", BIN.name)
+        session.run(
+            scripts / "pip", "install", "--no-compile", *Path("dist").glob("*.whl"), silent=True
+        )
+
+        def agentlab(command: str) -> dict:
+            words = [*command.split(), "--json"]
+            return json.loads(
+                session.run(scripts / "agentlab", *words, env=no_key, silent=True, stderr=None)
+            )
+
+        agentlab("init")
+        assert len(agentlab("bench --impl main,adk --parallel 4 --passes 1")["configs"]) == 2
+        assert agentlab("analyse ventes.csv")["total"] == 414_644
+        assert round(agentlab("cost --dossiers 400 --date 2027-01-01")["total_usd"], 2) == 24.34
+
+
+@nox.session
+def benchmarks(session: nox.Session) -> None:
+    """The figures of docs/measurements.md. Name some after `--` to run only those."""
+    scripts = sorted(ROOT.glob("tests/benchmarks/*.py"))
+    every = [script.stem for script in scripts if "\ndef main(" in script.read_text("utf-8")]
+    for name in session.posargs or every:
+        session.run(sys.executable, "-m", f"tests.benchmarks.{name}")

@@ -1,0 +1,9 @@
+from agentlab.testing.orchestrators import OrchestratorContract
+
+
+class TestMain(OrchestratorContract):
+    name = "main"
+
+
+class TestAdk(OrchestratorContract):
+    name = "adk"
