@@ -53,6 +53,7 @@ def pdf(*pages):
     [
         ("Données HÉBERGÉES", "la donnee et l’hébergement"),
         ("the running policies", "runs policy"),
+        ("order,1042,12", "order 1042 12"),
         ("journaux 99,9 %", "journal 99.9%"),
     ],
 )
@@ -91,6 +92,7 @@ def test_a_file_saved_on_windows_reads_the_same(encoding):
     ("file", "top", "header", "row"),
     [
         ("t.csv", "Export;\n;\n", "ville;tarif", "{};12"),
+        ("t.csv", "Date,2031\n", "ville,tarif,note", '{},12,"a, b, c, d"'),
         ("t.md", "", "| ville | tarif |\n|---|---|", "| {} | 12 |"),
     ],
 )
@@ -225,14 +227,14 @@ def test_processes_and_threads_share_a_corpus():
     assert hits == [f"{n}.md" for n in range(40)]
 
 
-def test_search_finds_a_subject_named_only_in_the_title_and_shows_copies_once():
+def test_search_finds_a_subject_named_only_in_the_title_and_puts_copies_last():
     files = {
         f"{n}.md": f"# {name}\n\n## Latence\n\nElle est de {n} ms." for n, name in enumerate("XYZZ")
     }
     corpus = corpus_of(files)
     hits = corpus.search("Quelles sont les LATENCES de z ?", 10)
     assert [hit.file for hit in hits[:2]] == ["2.md", "3.md"]
-    assert len(corpus_of({"copy.md": files["2.md"]}).search("latence", 10)) == 4
+    assert corpus_of({"copy.md": files["2.md"]}).search("latence z", 10)[-1].file == "copy.md"
     assert corpus.search("the", 5) == corpus.search("latence", 0) == []
 
 

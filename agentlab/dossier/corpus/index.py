@@ -92,19 +92,20 @@ def _build(database: sqlite3.Connection, listing: Listing, progress: Progress | 
 def _add(database: sqlite3.Connection, postings: Postings, root: Path, file: str) -> None:
     digest = _digest((root / file).read_bytes())
     document = read_document(root / file)
-    passages = list(cut(document, file))
-    for passage in passages:
+    count = 0
+    for passage in cut(document, file):
+        count += 1
         postings.add(passage)
+        database.execute(
+            "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?)",
+            (file, passage.heading, passage.text, passage.place.number, passage.number),
+        )
     database.execute(
         "INSERT INTO files VALUES (?, ?, ?, ?, ?)",
-        (file, title_of(document, file), digest, document.kind, len(passages)),
+        (file, title_of(document, file), digest, document.kind, count),
     )
     database.execute(
         "INSERT INTO texts VALUES (?, ?, ?)", (file, array("I", document.starts), document.text)
-    )
-    database.executemany(
-        "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?)",
-        [(file, p.heading, p.text, p.place.number, p.number) for p in passages],
     )
 
 

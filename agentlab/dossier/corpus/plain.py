@@ -1,8 +1,9 @@
 """Markdown, plain text and CSV: the text of the document is the file itself."""
 
 import re
-from collections.abc import Iterator
-from itertools import accumulate
+from array import array
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 
 from agentlab.dossier.corpus.passages import TERM_LEVEL, Block, Document, Unreadable
@@ -45,12 +46,19 @@ def read_prose(path: Path) -> Document:
 
 def read_csv(path: Path) -> Document:
     text = source_text(path)
-    rows = [row for row in _CSV_ROW.finditer(text) if row[0].strip(",;\t ")]
-    # A title may stand above the header, which is the first row to fill two cells.
-    header = next((row for row in rows[:10] if re.search(r"[^,;\t][,;\t]+[^,;\t]", row[0])), None)
-    columns = header[0] if header else ""
-    blocks = [Block(*row.span(), columns=columns) for row in rows]
+    # A title or export details may stand above the header, which is the first well-filled row.
+    top = [row[0] for row in islice(_CSV_ROW.finditer(text), 20)]
+    full = 0.7 * max(map(_filled_cells, top), default=0)
+    header = next((row for row in top if _filled_cells(row) > full), "")
+    rows = (row.span() for row in _CSV_ROW.finditer(text) if row[0].strip(",;\t "))
+    blocks = [Block(*span, columns=header) for span in rows]
     return Document(text, blocks, "line", _line_starts(text))
+
+
+def _filled_cells(row: str) -> int:
+    bare = re.sub(r'"[^"]+"', "x", row)
+    separator = next((mark for mark in "\t;" if mark in bare), ",")
+    return sum(1 for cell in bare.split(separator) if cell.strip('" '))
 
 
 def _prose_blocks(text: str, structure: re.Pattern[str]) -> Iterator[Block]:
@@ -81,5 +89,5 @@ def _paragraphs(text: str, start: int, end: int) -> Iterator[Block]:
     return (Block(*paragraph.span()) for paragraph in _PARAGRAPH.finditer(text, start, end))
 
 
-def _line_starts(text: str) -> list[int]:
-    return list(accumulate((len(line) + 1 for line in text.split("\n")), initial=0))
+def _line_starts(text: str) -> Sequence[int]:
+    return array("I", chain([0], (end.end() for end in re.finditer("\n", text))))

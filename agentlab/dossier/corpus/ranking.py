@@ -24,7 +24,7 @@ WITH_FIGURE = 1.5
 # A term is known by its hash: a vocabulary would outgrow memory on a CSV of identifiers.
 _POSTING = np.dtype([("term", "<u4"), ("passage", "<u4"), ("weight", "<f4")])
 _SHELF_SHIFT = 20
-_MOST_TOKENS_KEPT = 1_000_000
+_MOST_TOKENS_KEPT = 500_000
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\n|\n(?=.*\|)")
 _SECTION_NUMBER = re.compile(r"(?m)^\s*\d+\.\d+\S*\s+[A-Z]")
 _ASKS_FOR_FIGURE = re.compile(
@@ -97,10 +97,10 @@ class Ranker:
         )
         shortlist = [(scores[p], self._passage(p)) for p in _top(scores, max(limit, SHORTLIST))]
         shortlist.sort(key=lambda scored: -question.score(*scored))
-        distinct: dict[tuple[str, str], Passage] = {}
-        for _, passage in shortlist:  # copies of a document would crowd the others out
-            distinct.setdefault((passage.heading, passage.text), passage)
-        return list(distinct.values())[: max(limit, 0)]
+        ranked = [passage for _, passage in shortlist]
+        # Copies come last, or those of one document would crowd the others out.
+        originals = {(p.heading, p.text): p for p in reversed(ranked)}
+        return sorted(ranked, key=lambda p: originals[p.heading, p.text] is not p)[: max(limit, 0)]
 
     def _bm25(self, wanted: Sequence[str]) -> tuple[NDArray[np.float64], dict[str, float]]:
         total = len(self._file_of)

@@ -34,7 +34,8 @@ def terms(text: str) -> list[str]:
 
 @lru_cache(maxsize=2**16)
 def _terms_of(token: str) -> tuple[str, ...]:
-    words = _WORD.findall(fold(token))
+    is_csv_row = token.strip(",").count(",") > 1  # its commas part numbers, and mark no decimals
+    words = _WORD.findall(fold(token.replace(",", " ") if is_csv_row else token))
     if len(parts := _CAMEL_HUMP.split(token)) > 1:
         words += [word for word in _WORD.findall(fold(" ".join(parts))) if word not in words]
     stems = [_stem(word) for word in words if word not in _IGNORED]
