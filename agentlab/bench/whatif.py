@@ -122,11 +122,11 @@ def predict(run: Run, *, parallel: int | None = None, tasks: int | None = None) 
 
 
 def _jobs(run: Run, recorded: Plan, parallel: int, tasks: int) -> Iterator[Job]:
-    growth = tasks / len(recorded.tasks)
+    plan, sections_from = _stretched(recorded, tasks)
+    growth = len(plan.model_dump_json()) / len(recorded.model_dump_json())
     yield Job("plan", "plan", "", [], _effort(run, ["plan"]).seconds(growth))
 
     origin = {n: (n - 1) % len(recorded.tasks) + 1 for n in range(1, tasks + 1)}
-    plan, sections_from = _stretched(recorded, tasks)
     for number, task in enumerate(plan.tasks, start=1):
         seconds = _seconds(run.spans.get(research_name(origin[number])))
         yield Job(research_name(number), "research", task.question, ["plan"], seconds)
@@ -134,15 +134,16 @@ def _jobs(run: Run, recorded: Plan, parallel: int, tasks: int) -> Iterator[Job]:
     found = {n: _findings(run, n) for n in range(1, len(recorded.tasks) + 1)}
     config = run.started.config
     written = pieces_of(recorded, config)
+    # Each piece takes the time of the recorded ones that it stands for, by its share of findings.
     for piece in pieces_of(plan, config.model_copy(update={"parallel": parallel})):
-        if DECISION in piece.sections:
-            names, share = [piece.name], growth
-        else:
-            section = sections_from[piece.sections[0]]
-            names = [other.name for other in written if other.sections == (section,)]
-            before = sum(len(found[n]) for n in recorded.sections[section - 1].tasks)
-            now = [finding for n in piece.needs for finding in found[origin[n]]]
-            share = len(share_of(piece, now)) / before if before else 1 / piece.parts
+        section = sections_from.get(piece.sections[-1], DECISION)
+        alike = [old for old in written if old.sections[-1] == section]
+        names = [old.name for old in alike]
+        before = sum(len(found[n]) for n in alike[0].needs)
+        now = share_of(piece, [finding for n in piece.needs for finding in found[origin[n]]])
+        share = (
+            len(now) / before if before else len(piece.needs) / len(alike[0].needs) / piece.parts
+        )
         if share and any(name in run.spans for name in names):
             needs = [research_name(number) for number in piece.needs]
             seconds = _effort(run, names).seconds(share)

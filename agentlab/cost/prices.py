@@ -121,7 +121,7 @@ def _convert(since: date, rates: tuple[Any, Any, Any]) -> Price:
     return build(base, (tiers[0].start, build(long_rates)))
 
 
-_Rate = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+_Rate = Annotated[float, Field(ge=0, le=1_000_000, allow_inf_nan=False)]
 
 
 class _Override(BaseModel):
@@ -134,9 +134,10 @@ class _Override(BaseModel):
 
 
 def _read_overrides(setting: str) -> dict[str, list[Price]]:
-    if not setting.startswith(("{", "[")) and not os.path.isfile(setting):  # noqa: PTH113
+    is_text, path = setting.startswith(("{", "[")), os.path.expanduser(setting)  # noqa: PTH111
+    if not is_text and not os.path.isfile(path):  # noqa: PTH113
         raise UserError(f"PRIX_JSON is neither JSON nor a file: {setting[:80]!r}.", hint=_FORM)
-    text = setting if setting.startswith(("{", "[")) else read_text(Path(setting))
+    text = setting if is_text else read_text(Path(path))
     try:
         document = json.loads(text, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:

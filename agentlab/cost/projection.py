@@ -123,12 +123,12 @@ def _price_changes(
     bill: _Bill, prices: Prices, models: Sequence[str], dossiers: int
 ) -> Iterator[PriceChange]:
     for day in sorted({price.since for m in models for price in prices.history(m)} - {date.min}):
-        yield PriceChange(
-            date=day,
-            models=[m for m in models if any(price.since == day for price in prices.history(m))],
-            total_before_usd=bill.usd(day - timedelta(days=1), dossiers),
-            total_after_usd=bill.usd(day, dossiers),
-        )
+        before, after = bill.usd(day - timedelta(days=1), dossiers), bill.usd(day, dossiers)
+        changed = [m for m in models if any(price.since == day for price in prices.history(m))]
+        if before != after:
+            yield PriceChange(
+                date=day, models=changed, total_before_usd=before, total_after_usd=after
+            )
 
 
 def _months(

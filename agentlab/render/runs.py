@@ -15,6 +15,7 @@ from agentlab.render.timeline import predicted_timeline, seconds, timeline
 from agentlab.runs.events import Execution
 from agentlab.runs.run import Run
 
+MOST_RUNS = 200
 MOST_FAILURES = 20
 MOST_OUTPUT_LINES = 40
 _DETAIL_CHARS = 200
@@ -75,13 +76,15 @@ def show_listing(folder: Path, runs: Sequence[Measures], unreadable: Sequence[st
             dollars(run.cost_usd),
             "-" if run.quality is None else f"{run.quality:g}",
         )
-        for run in runs
+        for run in runs[-MOST_RUNS:]
     )
     out.print(figures_table(("Run", "Status", "Time", "Calls", "Cost", "Quality"), rows))
     counts = ", ".join(f"{n} {status}" for status, n in Counter(r.status for r in runs).items())
     _say(
         f"\n{counts or 'No trial has started'}." + " + was resumed." * any(r.resumed for r in runs)
     )
+    if len(runs) > MOST_RUNS:
+        _say(f"These are the last {MOST_RUNS}; --json lists them all.")
     if runs:
         _say(f"`agentlab show {runs[0].folder}` draws one run.", "dim")
     if any(run.simulated for run in runs):
