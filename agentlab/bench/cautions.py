@@ -1,0 +1,94 @@
+"""What a reader must know before trusting a comparison."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from agentlab.bench.pairs import SOURCE, Pair, differing
+from agentlab.bench.samples import Sample, Source
+from agentlab.errors import UserError
+
+MOST_NAMED = 4
+_WAITING_SHARE = 0.1
+
+
+def refuse_mixed(sources: Sequence[Source]) -> None:
+    kinds = {source.simulated: source.path for source in sources}
+    if len(kinds) > 1:
+        raise UserError(
+            f"{kinds[True]} is simulated and {kinds[False]} is real: they cannot be compared.",
+            hint="Compare simulated runs with simulated ones, and real with real.",
+        )
+
+
+def cautions(
+    sources: Sequence[Source], samples: Sequence[Sample], pairs: Sequence[Pair]
+) -> list[str]:
+    return [
+        *(note for source in sources for note in source.notes),
+        *_confounders(sources, samples, pairs),
+        *_unfinished(sources, samples),
+        *_disturbed(sources, samples),
+    ]
+
+
+def some(names: Sequence[str]) -> str:
+    """A list that stays short."""
+    more = len(names) - MOST_NAMED
+    return ", ".join(names[:MOST_NAMED]) + f" and {more} more" * (more > 0)
+
+
+def _confounders(
+    sources: Sequence[Source], samples: Sequence[Sample], pairs: Sequence[Pair]
+) -> Iterator[str]:
+    found = [
+        name for each in sources[1:] for name in differing(sources[0].conditions, each.conditions)
+    ]
+    for pair in pairs:
+        settings = differing(pair.a.variables, pair.b.variables)
+        if pair.variable in (SOURCE, None):
+            found += settings
+        # Another model answers where another was asked for.
+        expected = {f"the {name} that answered" for name in settings}
+        names = differing(pair.a.facts, pair.b.facts)
+        found += [name for name, _ in names if name not in expected]
+        if pair.a.trials and pair.b.trials and _cases(pair.a) != _cases(pair.b):
+            found.append("cases (only those in common are compared)")
+    if found:
+        yield (
+            f"The two sides also differ in: {', '.join(dict.fromkeys(found))}. "
+            "A gap may come from that."
+        )
+    drifting = (name for s in samples for (name, _), seen in s.facts.items() if len(seen) > 1)
+    if names_drifting := list(dict.fromkeys(drifting)):
+        yield f"Changed between the trials of one configuration: {', '.join(names_drifting)}."
+
+
+def _cases(sample: Sample) -> set[str]:
+    return {trial.case for trial in sample.trials}
+
+
+def _unfinished(sources: Sequence[Source], samples: Sequence[Sample]) -> Iterator[str]:
+    for source in sources:
+        if (begun := len(source.trials)) < source.planned:
+            yield f"{source.path.name}: {source.planned - begun} of {source.planned} trials have not run."
+    statuses = Counter((t.status, sample.name) for sample in samples for t in sample.trials)
+    for status, consequence in (
+        ("partial", "They count like the others, and one that gave up early looks quick and cheap"),
+        ("stopped", "They are shown, and enter the statistics once `resume` has finished them"),
+    ):
+        if counts := [f"{n} in {name}" for (s, name), n in statuses.items() if s == status]:
+            yield f"{status.capitalize()} trials: {some(counts)}. {consequence}."
+
+
+def _disturbed(sources: Sequence[Source], samples: Sequence[Sample]) -> Iterator[str]:
+    runs = [trial.measures for sample in samples for trial in sample.trials if trial.measures]
+    if resumed := sum(run.resumed for run in runs):
+        yield f"Resumed trials: {resumed}. They keep their cost and score, but not their times."
+    if any(source.conditions.get("--jobs", "1") != "1" for source in sources):
+        yield "Trials ran side by side (--jobs), so each may have slowed the others."
+    if waited := sum(run.wait_s > _WAITING_SHARE * run.duration_s for run in runs):
+        yield f"Trials that waited on a rate limit, a retry or the budget: {waited}. Their times include it."
+    if any(run.cost_usd is None for run in runs):
+        yield "A model has no known price, so some costs are unknown. PRIX_JSON can give it one."
+    if lost := sum(run.unconfirmed_usd or 0 for run in runs):
+        yield f"Calls that got no reply may add up to ${lost:.4f} to the bill."

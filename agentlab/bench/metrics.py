@@ -1,0 +1,48 @@
+"""What is known of a metric from its name: which way is better, and how to write it."""
+
+import math
+import re
+from typing import Literal
+
+from agentlab.figures.text import fold
+
+TIME, COST, QUALITY = HEADLINE = ("duration_s", "cost_usd", "quality")
+PHASES = ("plan_s", "research_s", "synthesis_s")
+TIMING = (TIME, *PHASES)
+VOLUMES = ("calls", "input_tokens", "output_tokens")
+INCOMPLETE = "incomplete"
+"""1 for a trial that ended without a complete result, else 0."""
+KNOWN = (*TIMING, *VOLUMES, COST, QUALITY, INCOMPLETE)
+
+Better = Literal["lower", "higher"]
+_WORDS: dict[Better, str] = {
+    "lower": "s|ms|sec|seconds|duration|duree|time|latency|latence|cost|cout|usd|eur|price|tokens"
+    "|calls|errors?|failures?|retries|loss|incomplete",
+    "higher": "quality|qualite|score|accuracy|precision|recall|f1|success|throughput",
+}
+
+
+def better(metric: str) -> Better | None:
+    """None unless the name leaves no doubt: `tokens_per_s` or `error_score` could go either way."""
+    words = re.findall(r"[a-z0-9]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", metric)))
+    ways = [way for way, known in _WORDS.items() if any(re.fullmatch(known, w) for w in words)]
+    is_rate = "per" in words or "/" in metric
+    return ways[0] if len(ways) == 1 and not is_rate else None
+
+
+def figure(value: float | None, *, signed: bool = False) -> str:
+    """Three significant digits or all the whole ones, with no unit."""
+    if value is None:
+        return "–"
+    sign = "+" if signed and value else ""
+    if value and not 1e-6 <= abs(value) < 1e12:
+        return f"{value:{sign}.2e}"
+    decimals = max(0, 2 - math.floor(math.log10(abs(value)))) if value % 1 else 0
+    return f"{value + 0:{sign}.{decimals}f}"
+
+
+def amount(metric: str, value: float) -> str:
+    """A value of a metric in a sentence."""
+    if metric == COST:
+        return f"{'-' * (value < 0)}${figure(abs(value))}"
+    return figure(value) + " s" * (metric in TIMING)

@@ -1,0 +1,183 @@
+"""The conclusions, in plain sentences. Each one is derived from the comparisons."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+
+from agentlab.bench.cautions import some
+from agentlab.bench.comparison import Comparison, criteria, unbeaten
+from agentlab.bench.metrics import COST, HEADLINE, INCOMPLETE, PHASES, QUALITY, TIME, amount, figure
+from agentlab.bench.pairs import SOURCE
+from agentlab.bench.samples import Sample
+
+MOST_GAPS = 3
+OUT_OF_REACH = 1_000
+"""Passes. A gap that needs more is too small to be worth showing."""
+# On the simulator, the process's own work weighs on a dossier as many times more as it is sped up.
+_OVERHEAD_SHARE = 0.1
+
+_QUESTIONS = {
+    "parallel": "Is parallelism worth it?",
+    "impl": "Which backend?",
+    "synthesis": "Sections side by side, or a single call?",
+    "prefetch": "Does prefetching pay?",
+    "model": "Which model?",
+    "thinking": "Which thinking level?",
+    SOURCE: "What changed from one bench to the other?",
+}
+_TOPICS = {TIME: "time", COST: "cost", QUALITY: "quality", INCOMPLETE: "failures"}
+
+
+@dataclass(frozen=True)
+class Answer:
+    question: str
+    sentences: list[str]
+
+
+def verdict(
+    samples: Sequence[Sample], comparisons: Sequence[Comparison], *, simulated: bool
+) -> list[Answer]:
+    by_question: dict[str, list[Comparison]] = {}
+    for comparison in comparisons:
+        kind = (comparison.pair.variable or "").partition(" ")[0]
+        by_question.setdefault(_QUESTIONS.get(kind, "What differs?"), []).append(comparison)
+    answers = {q: _differences(found, simulated) for q, found in by_question.items()} | {
+        "What does a dossier cost?": _cost(samples, simulated),
+        "Where does the time go?": _phases(samples),
+        "Which to keep?": _keep(samples, comparisons, simulated),
+    }
+    said = [Answer(question, list(sentences)) for question, sentences in answers.items()]
+    return [answer for answer in said if answer.sentences]
+
+
+def _differences(comparisons: Sequence[Comparison], simulated: bool) -> Iterator[str]:
+    if all(c.passes < c.fewest_passes and not c.shown for c in comparisons):
+        passes = max(c.passes for c in comparisons)
+        yield (
+            f"These runs prove nothing: with {passes} pass{'es' * (passes > 1)}, even the clearest "
+            f"gap could be chance. It takes at least {max(c.fewest_passes for c in comparisons)}."
+        )
+    for metric, topic in _TOPICS.items():
+        tests = [c for c in comparisons if c.metric == metric]
+        if tests and metric == QUALITY and simulated:
+            yield "The simulator gives no verdict on quality."
+        elif tests:
+            yield from _on_metric(topic, tests, simulated)
+    others = [c for c in comparisons if c.metric not in _TOPICS]
+    if others and not any(c.metric in HEADLINE for c in comparisons):
+        yield from _on_other_metrics(others)
+    elif shown := list(dict.fromkeys(c.metric for c in others if c.shown)):
+        yield f"A difference is {'also ' * any(c.shown and c not in others for c in comparisons)}shown in {some(shown)}."
+
+
+def _on_metric(topic: str, tests: Sequence[Comparison], simulated: bool) -> Iterator[str]:
+    shown = sorted((c for c in tests if c.shown), key=lambda c: -abs(c.difference))
+    yield from map(_gap, shown[:MOST_GAPS])
+    if len(shown) > MOST_GAPS:
+        yield f"Other pairs that differ in {topic}: {len(shown) - MOST_GAPS}."
+    if simulated and any(c.metric == TIME and _share(c) < _OVERHEAD_SHARE for c in shown):
+        yield (
+            f"On the simulator, a gap under {_OVERHEAD_SHARE:.0%} may be only this process's own "
+            "work, which weighs far less against a real model."
+        )
+    if open_tests := [c for c in tests if not c.shown]:
+        where = f" in the other pair{'s' * (len(open_tests) > 1)}" if shown else ""
+        yield f"No difference in {topic} is shown{where}{_what_it_takes(open_tests)}."
+
+
+def _on_other_metrics(tests: Sequence[Comparison]) -> Iterator[str]:
+    metrics = list(dict.fromkeys(c.metric for c in tests))
+    if len(metrics) <= MOST_GAPS:
+        for metric in metrics:
+            yield from _on_metric(metric, [c for c in tests if c.metric == metric], False)
+    elif shown := list(dict.fromkeys(c.metric for c in tests if c.shown)):
+        yield f"A difference is shown in {len(shown)} of {len(metrics)} metrics: {some(shown)}."
+        yield "Each metric is tested apart, so up to 1 in 20 may show one by chance."
+    else:
+        yield f"No difference is shown in any of the {len(metrics)} metrics."
+
+
+def _gap(c: Comparison) -> str:
+    higher, lower = c.higher_and_lower
+    size = amount(c.metric, abs(c.difference))
+    if c.metric == TIME:
+        return f"{lower.name} is {size} ({_share(c):.0%}) faster than {higher.name}."
+    if c.metric == COST:
+        return f"{lower.name} is {size} ({_share(c):.0%}) cheaper than {higher.name}."
+    if c.metric == INCOMPLETE:
+        return f"{higher.name} ends incomplete more often than {lower.name}."
+    return f"{higher.name} is {size} higher in {c.metric} than {lower.name}."
+
+
+def _share(c: Comparison) -> float:
+    base = c.higher_and_lower[0].mean(c.metric)
+    return abs(c.difference / base) if base else 0
+
+
+def _what_it_takes(tests: Sequence[Comparison]) -> str:
+    widest = max(tests, key=lambda c: abs(c.difference))
+    if not widest.difference:
+        return ": the means are equal"
+    size = amount(widest.metric, abs(widest.difference))
+    gap = f"the {'widest ' * (len(tests) > 1)}gap seen, {size},"
+    if widest.passes_needed is None:
+        return f": {gap} rests on a single run"
+    if widest.passes_needed > OUT_OF_REACH:
+        return f": {gap} is lost in the spread of the runs"
+    return f": {gap} would need about {widest.passes_needed} passes"
+
+
+def _cost(samples: Sequence[Sample], simulated: bool) -> Iterator[str]:
+    means = {s.name: mean for s in samples if (mean := s.mean(COST)) is not None}
+    if not means:
+        return
+    cheapest, dearest = min(means, key=means.__getitem__), max(means, key=means.__getitem__)
+    low, high = amount(COST, means[cheapest]), amount(COST, means[dearest])
+    span = low if low == high else f"From {low} ({cheapest}) to {high} ({dearest})"
+    runs = [value for sample in samples for value in sample.values(COST)]
+    ends = amount(COST, min(runs)), amount(COST, max(runs))
+    spread = "" if ends == (low, high) else f"; single runs cost {ends[0]} to {ends[1]}"
+    yield f"{span} on average{spread}."
+    if simulated:
+        yield "These are simulated tokens at real prices: nothing was paid."
+
+
+def _phases(samples: Sequence[Sample]) -> Iterator[str]:
+    """In the fastest configuration, since that is the one worth speeding up."""
+    timed = {
+        sample: rows
+        for sample in samples
+        if (
+            rows := [
+                r
+                for t in sample.trials
+                if None not in (r := [t.counted(m) for m in (TIME, *PHASES)])
+            ]
+        )
+    }
+    if not timed:
+        return
+    means = {s: [fmean(column) for column in zip(*rows, strict=True)] for s, rows in timed.items()}
+    fastest = min(means, key=lambda sample: means[sample][0])
+    total, *spans = means[fastest]
+    if total <= 0:
+        return
+    phases = sorted(zip(spans, (name.removesuffix("_s") for name in PHASES), strict=True))[::-1]
+    where = f"In {fastest.name}{', the fastest' * (len(means) > 1)}"
+    yield f"{where}, {phases[0][1]} dominates: {figure(phases[0][0])} s of {figure(total)} s."
+    gains = ", ".join(f"{name} {figure(span)} s ({span / total:.0%})" for span, name in phases)
+    overlap = " Phases overlap, so these do not add up." if sum(spans) > 1.02 * total else ""
+    yield f"The most that speeding up each phase could gain: {gains}.{overlap}"
+
+
+def _keep(
+    samples: Sequence[Sample], comparisons: Sequence[Comparison], simulated: bool
+) -> Iterator[str]:
+    if len(samples) == 1:
+        yield "One configuration has nothing to be compared with; give a variable two values."
+    metrics = criteria(samples, simulated=simulated)
+    if comparisons and metrics:
+        topics = " and ".join(", ".join(_TOPICS[m] for m in metrics).rsplit(", ", 1))
+        names = some([sample.name for sample in unbeaten(samples, metrics)])
+        yield f"On mean {topics}{' together' * (len(metrics) > 1)}, nothing beats {names}."
+        yield "That ranks means; only the differences said to be shown are more than chance."
