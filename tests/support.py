@@ -12,6 +12,17 @@ from agentlab_plugins.providers.simulator.server import Server
 KEY = "test-key-never-to-be-stored"
 
 
+def environment_for(url):
+    """The variables that send the SDK to this server, whatever the user's own say."""
+    return {
+        "GEMINI_API_KEY": KEY,
+        "GOOGLE_API_KEY": "",
+        "GOOGLE_GEMINI_BASE_URL": url,
+        "GOOGLE_GENAI_USE_VERTEXAI": "false",
+        "GOOGLE_GENAI_USE_ENTERPRISE": "false",
+    }
+
+
 class FakeGemini(Server):
     """Set `script` to a function of the request. It returns a fault's name (see `scripts.py`),
     the parts of the reply, or None to let the simulator answer."""

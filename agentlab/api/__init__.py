@@ -1,1 +1,48 @@
-"""What the commands do, as typed functions."""
+"""What the commands do, as typed functions. Each name is imported when it is first used."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from agentlab.analyst.reading import ReadOptions
+    from agentlab.api.analyses import analyse, resume_analysis
+    from agentlab.api.benches import bench, compare, resume_bench
+    from agentlab.api.costs import project_cost
+    from agentlab.api.dossiers import resume_dossier, run_dossier
+    from agentlab.api.verification import verify
+    from agentlab.config import load_settings
+    from agentlab.errors import Stopped, UserError
+
+__all__ = [
+    "ReadOptions",
+    "Stopped",
+    "UserError",
+    "analyse",
+    "bench",
+    "compare",
+    "load_settings",
+    "project_cost",
+    "resume_analysis",
+    "resume_bench",
+    "resume_dossier",
+    "run_dossier",
+    "verify",
+]
+
+_HOMES = {
+    "analyst.reading": ("ReadOptions",),
+    "api.analyses": ("analyse", "resume_analysis"),
+    "api.benches": ("bench", "compare", "resume_bench"),
+    "api.costs": ("project_cost",),
+    "api.dossiers": ("resume_dossier", "run_dossier"),
+    "api.verification": ("verify",),
+    "config": ("load_settings",),
+    "errors": ("Stopped", "UserError"),
+}
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"agentlab.{module}"), name)
+    raise AttributeError(f"agentlab.api has no {name!r}")

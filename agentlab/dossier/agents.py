@@ -13,7 +13,7 @@ from agentlab.dossier.tools import as_json, best_passages, corpus_tools
 from agentlab.model.agent import Agent
 
 LISTED_DOCUMENTS = 30
-PREFETCHED_PASSAGES = 12
+PREFETCHED_PASSAGES = 16
 FINDING_TOKENS = 130
 PROSE_TOKENS_PER_FINDING = 45
 DECISION_TOKENS = 250

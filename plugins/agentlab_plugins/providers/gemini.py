@@ -1,5 +1,6 @@
 """Gemini through google-genai, with every repeat that the SDK would hide switched off."""
 
+import logging
 import os
 import re
 from typing import Any
@@ -26,6 +27,8 @@ class Gemini:
             raise UserError("No Gemini key is set.", hint="Set GEMINI_API_KEY.")
         if not re.fullmatch(r"[!-~]*", gemini_key() or ""):
             raise UserError("The Gemini key holds a space or an accent.", hint="Copy it again.")
+        # With a schema, the SDK reads each reply's text and warns when it holds a tool call.
+        logging.getLogger("google_genai.types").setLevel(logging.ERROR)
         # Our own client keeps the SDK off aiohttp, whose errors and resends differ.
         self._http = httpx2.AsyncClient(
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=64),

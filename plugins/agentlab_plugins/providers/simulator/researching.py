@@ -19,10 +19,14 @@ from agentlab_plugins.providers.simulator.sentences import (
 )
 
 MOST_SEARCHES = 2
-EXTRACT_QUOTES = 16
-EXTRACT_CHARS = 5_000
+EXTRACT_QUOTES = 24
+EXTRACT_CHARS = 5_500
 ENOUGH = 0.6
 """The share of a query's words that a text must hold to be taken as an answer to it."""
+_ASKS_A_NUMBER = re.compile(
+    r"\b(?:how (?:many|much|long|large|often|old)|when|combien|quand|size|taille|port|prix|price)\b",
+    re.I,
+)
 _REPLACES = re.compile(
     r"\b(?:remplac|annule|désormais|à compter d|supersed|replac|no longer|from now on|as of)", re.I
 )
@@ -106,6 +110,8 @@ def _extract(question: str, sentences: Sequence[Sentence]) -> Research:
     weights = {term: math.log(2 + len(sentences) / (1 + seen_in[term])) for term in sorted(wanted)}
     passages = list(dict.fromkeys(sentence.passage for sentence in sentences))
 
+    asks_a_number = _ASKS_A_NUMBER.search(question)
+
     def share(words: frozenset[str]) -> float:
         return sum(w for term, w in weights.items() if term in words) / (sum(weights.values()) or 1)
 
@@ -113,7 +119,8 @@ def _extract(question: str, sentences: Sequence[Sentence]) -> Research:
         heading = term_set(sentence.heading)
         around = share(term_set(sentence.passage) | heading)
         rank = passages.index(sentence.passage)
-        return share(sentence.terms) + share(sentence.terms | heading) + around + 1 / (2 + rank)
+        counts = bool(asks_a_number and re.search(r"\d", sentence.text))
+        return share(sentence.terms | heading) + around + 2 / (2 + rank) + counts / 2
 
     ranked = sorted(sentences, key=score, reverse=True)
     plain = [s for s in ranked if wanted <= s.terms | term_set(s.heading)]
