@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
+from agentlab.analyst.agent.privacy import StandIns, letters
 from agentlab.analyst.claims import Claim, check_report
-from agentlab.analyst.report.document import Block, markdown_of
+from agentlab.analyst.report.document import Block, Commentary, Draft, markdown_of
 from agentlab.analyst.report.wording import Wording
-from agentlab.analyst.sales import Sales
+from agentlab.analyst.sales import Cuboid, Sales
 
 Standing = Literal["verified", "wrong", "unchecked", "from_code"]
 
@@ -25,20 +26,25 @@ class Checks:
 
 
 def reviewed(
-    blocks: Sequence[Block], sales: Sales, words: Wording, was_computed: Callable[[str], bool]
+    blocks: Sequence[Block], draft: Draft, was_computed: Callable[[str], bool]
 ) -> tuple[str, Checks]:
     """The final Markdown. Only a model's text is ever altered: code's figures are the data."""
     markdown = markdown_of(blocks)
+    claims = list(_claims(blocks, draft.sales))
+    disputed = any(claim.verdict == "wrong" and not block.by_model for claim, block in claims)
+    misread = disputed and _holds_under_neutral_names(draft)
     standings: Counter[str] = Counter()
     pieces, done = [], 0
-    for claim, block in _claims(blocks, sales):
+    for claim, block in claims:
         standing: Standing = claim.verdict
+        if not block.by_model and standing == "wrong" and misread:
+            standing = "unchecked"
         if block.by_model and standing == "unchecked" and was_computed(claim.text):
             standing = "from_code"
         standings[standing] += 1
         if block.by_model and standing != "verified" and claim.start >= done:
             written = markdown[claim.start : claim.end]
-            pieces += [markdown[done : claim.start], _marked(written, claim, standing, words)]
+            pieces += [markdown[done : claim.start], _marked(written, claim, standing, draft.words)]
             done = claim.end
     return "".join(pieces) + markdown[done:], Checks(**standings)
 
@@ -52,10 +58,26 @@ def wrong_figures(blocks: Sequence[Block], sales: Sales) -> list[str]:
     ]
 
 
+def _holds_under_neutral_names(draft: Draft) -> bool:
+    """A label such as "Total" or "50 %" can mislead the checker; a miscount would not go away."""
+    sales = StandIns(draft.sales, (dimension.name for dimension in draft.sales.dimensions)).sales
+    names = {each.name: f"Axis{letters(n)}" for n, each in enumerate(sales.dimensions)}
+    neutral = Sales(
+        sales.reading,
+        tuple(replace(each, name=names[each.name]) for each in sales.dimensions),
+        tuple(
+            Cuboid(tuple(names.get(c, c) for c in one.columns), one.cells) for one in sales.cuboids
+        ),
+        {names[column]: ranking for column, ranking in sales.rankings.items()},
+    )
+    blocks = Draft.of(neutral, draft.words.lang).sections(Commentary())
+    return all(claim.verdict != "wrong" for claim, _ in _claims(blocks, neutral))
+
+
 def _claims(blocks: Sequence[Block], sales: Sales) -> Iterator[tuple[Claim, Block]]:
     following = iter(blocks)
     block, end = Block(""), 0
-    for claim in sorted(check_report(markdown_of(blocks), sales), key=lambda claim: claim.start):
+    for claim in check_report(markdown_of(blocks), sales):
         while claim.start >= end:
             block = next(following)
             end += len(markdown_of([block])) + 1

@@ -1,6 +1,5 @@
 """The finished report: the draft, what a model contributed, and the account of both."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -8,7 +7,7 @@ from decimal import Decimal
 from agentlab.analyst.agent.evidence import computed_figures, is_among, ran_on
 from agentlab.analyst.agent.table import Table
 from agentlab.analyst.report.document import Block, Commentary, Draft
-from agentlab.analyst.report.wording import Wording, bullets, one_line
+from agentlab.analyst.report.wording import Wording, bullets, fenced
 from agentlab.analyst.review import Checks, reviewed
 from agentlab.analyst.sales import DAY, MONTH
 from agentlab.figures.numbers import find_numbers
@@ -50,7 +49,7 @@ def write_up(draft: Draft, contribution: Contribution | None) -> tuple[str, Chec
     def was_computed(figure: str) -> bool:
         return any(is_among(number, computed) for number in find_numbers(figure, words.lang))
 
-    return reviewed(blocks, draft.sales, words, was_computed)
+    return reviewed(blocks, draft, was_computed)
 
 
 def _account(contribution: Contribution, draft: Draft) -> Iterator[str]:
@@ -58,13 +57,13 @@ def _account(contribution: Contribution, draft: Draft) -> Iterator[str]:
     yield f"### {words('model_work')}"
     yield bullets([words("model_name", model=contribution.model), *_detail_sent(table, draft)])
     if contribution.failure:
-        yield from (words("model_failure"), _fenced(contribution.failure))
+        yield from (words("model_failure"), _excerpt(contribution.failure))
     for execution in contribution.executions:
         grounded = "execution_grounded" if ran_on(table, execution) else "execution_ungrounded"
         yield words(grounded if execution.ok else "execution_failed")
-        yield _fenced(execution.code, "python")
+        yield _excerpt(execution.code, "python")
         if execution.output.strip():
-            yield from (words("execution_output"), _fenced(execution.output))
+            yield from (words("execution_output"), _excerpt(execution.output))
         else:
             yield words("execution_silent")
 
@@ -86,16 +85,12 @@ def _detail_sent(table: Table, draft: Draft) -> Iterator[str]:
 
 def _listed(columns: list[str], words: Wording) -> str:
     periods = {MONTH: words.plain("month").lower(), DAY: words.plain("day").lower()}
-    return words.enumeration(periods.get(column, column) for column in columns)
+    return words.enumeration(periods.get(column) or words.column(column) for column in columns)
 
 
-def _fenced(text: str, language: str = "text") -> str:
+def _excerpt(text: str, language: str = "text") -> str:
     """The start and the end of a long text, which the journal has whole."""
-    lines = [
-        " " * (len(line) - len(line.lstrip())) + one_line(line.strip())[:_MOST_CHARACTERS_A_LINE]
-        for line in text.strip("\n").splitlines()
-    ]
+    lines = [line[:_MOST_CHARACTERS_A_LINE] for line in text.strip("\n").splitlines()]
     if len(lines) > _MOST_LINES_QUOTED:
         lines[_MOST_LINES_QUOTED // 2 : -_MOST_LINES_QUOTED // 2] = ["[…] journal.jsonl"]
-    fence = "`" * (1 + max(map(len, ["``", *re.findall("`+", text)])))
-    return "\n".join([fence + language, *lines, fence])
+    return fenced(lines, language)

@@ -10,7 +10,7 @@ from typing import Any
 from agentlab.analyst.agent.brief import PROMPTS, Brief
 from agentlab.analyst.agent.consultation import Consultation, choose_executor
 from agentlab.analyst.executor import prepare
-from agentlab.analyst.reading import ReadOptions, read_sales, source_fingerprint
+from agentlab.analyst.reading import ReadOptions, read_sales, source_fingerprint, without_password
 from agentlab.analyst.reading.script import recompute_script
 from agentlab.analyst.reading.vocabulary import AMOUNT, REVENUE
 from agentlab.analyst.report.document import Draft
@@ -47,11 +47,13 @@ class _Request:
         is_revenue = not self.reading.measure or measure in REVENUE or measure in AMOUNT
         return Draft.of(sales, self.settings.lang, self.question, None if is_revenue else measure)
 
-    def inputs(self, draft: Draft) -> dict[str, Any]:
+    def inputs(self) -> dict[str, Any]:
         """What `resume` needs. A database goes by the address that has no password."""
         is_file = Path(self.source).is_file()
         return {
-            "source": str(Path(self.source).resolve()) if is_file else draft.sales.reading.source,
+            "source": str(Path(self.source).resolve())
+            if is_file
+            else without_password(self.source),
             "reading": asdict(self.reading),
             "question": self.question,
             "settings": {"lang": self.settings.lang, "executor": self.settings.executor},
@@ -88,7 +90,7 @@ async def analyse(
     draft = await request.draft()
 
     def start(cap_usd: float | None) -> AbstractContextManager[Journal]:
-        inputs, fingerprints = request.inputs(draft), request.fingerprints(config)
+        inputs, fingerprints = request.inputs(), request.fingerprints(config)
         folder = new_folder(out, root=settings.output_root, command="analyse")
         return Journal.start(
             folder, "analyse", config, inputs=inputs, fingerprints=fingerprints, budget=cap_usd

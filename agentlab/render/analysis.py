@@ -2,7 +2,8 @@
 
 from rich import box
 from rich.console import Console, ConsoleOptions, RenderResult
-from rich.markdown import ImageItem, Markdown, TableElement
+from rich.markdown import CodeBlock, ImageItem, Markdown, TableElement
+from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
@@ -14,7 +15,14 @@ from agentlab.render.console import SIMULATED, notice, out, print_json, printabl
 
 class _ChartName(ImageItem):
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        yield Text.assemble(self.text, "  ", (self.destination, "dim"))
+        yield Text.assemble(self.text, "  ", (self.destination, "dim"), end="")
+
+
+class _Quoted(CodeBlock):
+    """No highlighting: its import costs more than the rest of the display."""
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        yield Padding(Text(self.text.plain.rstrip()), (0, 0, 0, 3), expand=False)
 
 
 class _WholeFigures(TableElement):
@@ -32,7 +40,11 @@ class _WholeFigures(TableElement):
 
 
 class _Report(Markdown):
-    elements = Markdown.elements | {"image": _ChartName, "table_open": _WholeFigures}
+    elements = Markdown.elements | {
+        "image": _ChartName,
+        "fence": _Quoted,
+        "table_open": _WholeFigures,
+    }
 
 
 def show_analysis(analysis: Analysis, *, as_json: bool) -> None:

@@ -47,7 +47,7 @@ class Consultation:
 
     @classmethod
     def about(cls, draft: Draft, executor_name: str, executor: Executor) -> Consultation:
-        stand_ins = StandIns(draft.sales)
+        stand_ins = StandIns(draft.sales, (d.name for d in draft.sales.dimensions if d.personal))
         question = stand_ins.hide(draft.question) if draft.question else None
         masked = Draft.of(stand_ins.sales, draft.words.lang, question, draft.words.measure)
         brief = brief_for(masked, model_side=isinstance(executor, ModelSide))

@@ -1,12 +1,14 @@
 """Stand-ins for the labels that may name a person. The agent only ever gets `StandIns.sales`."""
 
 import re
+import sys
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from string import ascii_uppercase
 
 from agentlab.analyst.report.wording import escape
-from agentlab.analyst.sales import Cuboid, Key, Sales
+from agentlab.analyst.sales import Cuboid, Key, Ranking, Sales
 from agentlab.figures.text import fold
 
 # Letters only: digits in a stand-in would be read as a figure.
@@ -17,26 +19,30 @@ _MOST_NAMESAKES = 5
 
 
 class StandIns:
-    def __init__(self, sales: Sales) -> None:
-        self.columns = [dimension.name for dimension in sales.dimensions if dimension.personal]
-        self._labels: dict[str, str] = {}
+    def __init__(self, sales: Sales, columns: Iterable[str]) -> None:
+        self._members: dict[str, tuple[str, str]] = {}
         self._stand_ins: dict[str, dict[str | None, str]] = {}
-        for column in self.columns:
+        for column in columns:
             self._stand_ins[column] = {}
-            # Ties are broken by label, so that a resumed run gives the same stand-ins.
-            members = (sales.totals([column]) or {}).items()
-            for _, label in sorted((-cell.amount, key[0]) for key, cell in members if key[0]):
-                stand_in = _stand_in(len(self._labels))
-                self._stand_ins[column][label], self._labels[stand_in] = stand_in, label
-        # The file's name and the reading notes may quote anything in the file.
-        reading = replace(sales.reading, source="", notes=())
-        self.sales = Sales(reading, sales.dimensions, tuple(map(self._masked, sales.cuboids)))
+            for label in sales.top(column, sys.maxsize)[0]:
+                stand_in = f"Anon-{letters(len(self._members))}"
+                self._stand_ins[column][label] = stand_in
+                self._members[stand_in] = column, label
+        self.sales = Sales(
+            # The file's name and the reading notes may quote anything in the file.
+            replace(sales.reading, source="", notes=()),
+            sales.dimensions,
+            tuple(map(self._masked, sales.cuboids)),
+            {column: self._ranked(column, ranking) for column, ranking in sales.rankings.items()},
+        )
 
     def restore(self, markdown: str) -> str:
-        def label(match: re.Match[str]) -> str:
-            return escape(self._labels.get(f"Anon-{match[1].upper()}", match[0]))
+        def name(match: re.Match[str]) -> str:
+            column, label = self._members.get(f"Anon-{match[1].upper()}", ("", match[0]))
+            # Alone, a customer number would be read as a figure.
+            return escape(label if any(map(str.isalpha, label)) else f"{column} {label}")
 
-        return _STAND_IN.sub(label, markdown)
+        return _STAND_IN.sub(name, markdown)
 
     def hide(self, question: str) -> str:
         """Replace the personal labels that it spells in full, or by one capitalised word."""
@@ -59,7 +65,7 @@ class StandIns:
     def _mentioned(self, asked: set[str]) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
         """Stand-ins by whole label, and by each word of a label that is no ordinary member's."""
         whole, parts = defaultdict(list), defaultdict(list)
-        for stand_in, label in self._labels.items():
+        for stand_in, (_, label) in self._members.items():
             words = _WORD.findall(fold(label))
             # A short number in a question is a year or a rank, more often than a customer.
             if not (label.isdigit() and len(label) < 5):
@@ -72,6 +78,11 @@ class StandIns:
             for word in _WORD.findall(fold(" ".join([dimension.name, *members]))):
                 parts.pop(word, None)
         return whole, parts
+
+    def _ranked(self, column: str, ranking: Ranking) -> Ranking:
+        if (names := self._stand_ins.get(column)) is None:
+            return ranking
+        return replace(ranking, leaders={names[label]: t for label, t in ranking.leaders.items()})
 
     def _masked(self, cuboid: Cuboid) -> Cuboid:
         maps = [self._stand_ins.get(column) for column in cuboid.columns]
@@ -89,9 +100,10 @@ def _spelling(words: list[re.Match[str]]) -> str:
     return " ".join(fold(word[0]) for word in words)
 
 
-def _stand_in(number: int) -> str:
-    letters = ""
-    while number or len(letters) < 3:
+def letters(number: int) -> str:
+    """AAA, AAB, and so on."""
+    spelt = ""
+    while number or len(spelt) < 3:
         number, digit = divmod(number, 26)
-        letters = ascii_uppercase[digit] + letters
-    return f"Anon-{letters}"
+        spelt = ascii_uppercase[digit] + spelt
+    return spelt

@@ -7,13 +7,14 @@ from collections.abc import Iterator
 from decimal import Decimal
 from itertools import chain, islice
 
-from agentlab.analyst.report.facts import Facts
+from agentlab.analyst.report.facts import Breakdown, Facts
 from agentlab.analyst.report.overview import share_clause
 from agentlab.analyst.report.periods import years_of
-from agentlab.analyst.report.trends import change_values, peak, recurring_peak
+from agentlab.analyst.report.trends import change_values, peak
 from agentlab.analyst.report.wording import Wording
 
 _WORTH_ACTING_ON = Decimal("0.02")
+_DEPENDENCE = Decimal("0.3")
 
 
 def recommendations(facts: Facts, words: Wording) -> list[str]:
@@ -59,9 +60,9 @@ def _movers(facts: Facts, words: Wording) -> Iterator[str]:
 
 def _peak(facts: Facts, words: Wording) -> Iterator[str]:
     whole = facts.whole_months
-    if month := recurring_peak(facts):
-        phrase = "advice_season"
-    elif len(whole) >= 3 and not facts.shows_seasons:
+    if (seasons := facts.seasons) and seasons.high:
+        phrase, month = "advice_season", peak({month: whole[month] for month in seasons.high})
+    elif seasons is None and len(whole) >= 3:
         phrase, month = "advice_peak", peak(whole)
     else:
         return
@@ -73,20 +74,22 @@ def _peak(facts: Facts, words: Wording) -> Iterator[str]:
 
 
 def _leaders(facts: Facts, words: Wording) -> Iterator[str]:
-    """Protect the member that the total depends on most, then look at the cheapest volume."""
-    led = [b for b in facts.breakdowns[:2] if b.has_clear_leader and b.top[b.leader].amount > 0]
-    led.sort(key=lambda breakdown: -breakdown.top[breakdown.leader].amount)
-    for index, breakdown in enumerate(led):
-        amount = breakdown.top[breakdown.leader].amount
-        yield words(
-            "advice_learn" if index else "advice_protect",
-            column=breakdown.column,
-            member=breakdown.leader,
-            amount=words.money(amount),
-            share=share_clause(amount, facts, words),
-        )
-        if not index:
-            yield from _cheap_volume(facts, words)
+    """Protect a member that the total depends on, price the cheapest volume, learn from a lead."""
+
+    def lead(breakdown: Breakdown) -> Decimal:
+        return breakdown.top[breakdown.leader].amount
+
+    def advice(phrase: str, breakdown: Breakdown) -> str:
+        amount, share = words.money(lead(breakdown)), share_clause(lead(breakdown), facts, words)
+        column, member = breakdown.column, breakdown.leader
+        return words(phrase, column=column, member=member, amount=amount, share=share)
+
+    led = sorted((b for b in facts.breakdowns[:2] if b.has_clear_leader and lead(b) > 0), key=lead)
+    if led and lead(led[-1]) >= facts.total.amount * _DEPENDENCE:
+        yield advice("advice_protect", led.pop())
+    yield from _cheap_volume(facts, words)
+    if led:
+        yield advice("advice_learn", led.pop())
 
 
 def _cheap_volume(facts: Facts, words: Wording) -> Iterator[str]:
@@ -110,7 +113,7 @@ def _cheap_volume(facts: Facts, words: Wording) -> Iterator[str]:
 
 def _missing_data(facts: Facts, words: Wording) -> Iterator[str]:
     """The last three always apply, so that there are three recommendations on any file."""
-    phrases = ["advice_history"] * (not facts.shows_seasons)
+    phrases = ["advice_history"] * (facts.seasons is None)
     phrases += ["advice_breakdown"] * (not facts.breakdowns)
     for phrase in (*phrases, "advice_margin", "advice_targets", "advice_reconcile"):
         yield words(phrase, amount=words.money(facts.total.amount))

@@ -7,7 +7,7 @@ from agentlab.analyst.report import overview, trends
 from agentlab.analyst.report.advice import recommendations
 from agentlab.analyst.report.charts import Chart, charts_of
 from agentlab.analyst.report.facts import Facts, facts_of
-from agentlab.analyst.report.wording import Wording, bullets, escape
+from agentlab.analyst.report.wording import Wording, bullets, escape, fenced
 from agentlab.analyst.sales import Sales
 from agentlab.config import Language
 
@@ -19,7 +19,7 @@ class Block:
     markdown: str
     by_model: bool = False
     checked: bool = True
-    """False for the user's question, whose figures the report does not assert."""
+    """False for text that asserts nothing of the sales, such as the user's question."""
 
 
 @dataclass(frozen=True)
@@ -100,8 +100,13 @@ class Draft:
         return [block for block in blocks if block.markdown]
 
     def reading(self) -> list[Block]:
-        notes = bullets(overview.how_it_was_read(self.facts, self.words))
-        return [Block("---"), Block(f"### {self.words('reading')}"), Block(notes)]
+        parts = [
+            "---",
+            f"### {self.words('reading')}",
+            bullets(overview.columns_read(self.facts, self.words)),
+            fenced(overview.rows_read(self.facts, self.words), "notes"),
+        ]
+        return [Block(part, checked=False) for part in parts]
 
 
 def markdown_of(blocks: Sequence[Block]) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import islice
 
 from agentlab.analyst.report.periods import (
     Period,
@@ -11,6 +12,7 @@ from agentlab.analyst.report.periods import (
     partial_months,
     years_of,
 )
+from agentlab.analyst.report.seasons import Seasons, seasons_of
 from agentlab.analyst.sales import DAY, MONTH, Dimension, Reading, Sales, Totals
 
 MAIN_BREAKDOWNS = 4
@@ -73,11 +75,13 @@ class Comparison:
 
 @dataclass(frozen=True)
 class PriceAndVolume:
-    """The two parts of a change, with prices taken per member of `column`."""
+    """The two parts of a change. `price` includes any move towards dearer or cheaper members."""
 
-    column: str | None
-    price: Decimal
     volume: Decimal
+    price: Decimal
+    column: str | None
+    pure_price: Decimal
+    """The price effect within each member of `column`, which leaves that move out."""
 
 
 @dataclass(frozen=True)
@@ -107,9 +111,8 @@ class Facts:
         return [month for month in span if month not in self.months]
 
     @property
-    def shows_seasons(self) -> bool:
-        """Under two years, a high month may be growth as well as season."""
-        return len(self.whole_months) >= 24
+    def seasons(self) -> Seasons | None:
+        return seasons_of(self.whole_months)
 
     @property
     def dominant_row(self) -> Decimal | None:
@@ -121,7 +124,7 @@ class Facts:
 
     @property
     def price_and_volume(self) -> PriceAndVolume | None:
-        """Measured on the breakdown whose members differ most in price, to keep mix out of it."""
+        """Mix is measured on the breakdown whose members differ most in price."""
         if not self.comparisons:
             return None
         comparison = self.comparisons[0]
@@ -131,8 +134,11 @@ class Facts:
         splits: dict[str | None, list[Change]] = {None: [overall]}
         splits |= {column: list(changes.values()) for column, changes in comparison.by.items()}
         column = max(splits, key=lambda name: _price_spread(splits[name]))
-        price = sum(map(_price_effect, splits[column]), Decimal(0))
-        return PriceAndVolume(column, price, overall.amount - price)
+        price, pure_price = (
+            _price_effect(overall),
+            sum(map(_price_effect, splits[column]), Decimal(0)),
+        )
+        return PriceAndVolume(overall.amount - price, price, column, pure_price)
 
     def share(self, amount: Decimal) -> Decimal | None:
         """None where returns would make it negative, or more than the whole."""
@@ -147,27 +153,37 @@ def facts_of(sales: Sales) -> Facts:
     days = _dated(sales.totals([DAY]) or {})
     first, last = reading.first_day, reading.last_day
     partial = frozenset(partial_months(first, last, list(days)) if first and last else ())
-    main = sorted(sales.dimensions, key=lambda dimension: dimension.members < 2)[:MAIN_BREAKDOWNS]
-    breakdowns = [breakdown_of(sales, dimension.name, MEMBERS_SHOWN) for dimension in main]
+    main = dict(islice(_distinct_breakdowns(sales), MAIN_BREAKDOWNS))
     periods = [comparable_period(year, months, partial) for year in years_of(months)[:-4:-1]]
     # A month or two of a new year say less than the whole of the one before.
     ordered = sorted(filter(None, periods), key=lambda period: len(period.months) < 3)
     return Facts(
         reading=reading,
         total=(sales.totals() or {}).get((), NOTHING),
-        breakdowns=tuple(breakdown for breakdown in breakdowns if breakdown.top),
+        breakdowns=tuple(main.values()),
         months=months,
         days=days,
         undated=by_month.get((None,)) if months else None,
         partial_months=partial,
         comparisons=tuple(
-            _compare(sales, period, main if period is ordered[0] else []) for period in ordered
+            _compare(sales, period, [*main] if period is ordered[0] else []) for period in ordered
         ),
     )
 
 
 def breakdown_of(sales: Sales, column: str, members: int) -> Breakdown:
     return Breakdown(column, *sales.top(column, members), sales.unlabelled(column))
+
+
+def _distinct_breakdowns(sales: Sales) -> Iterator[tuple[Dimension, Breakdown]]:
+    """A code and its label, such as a product's number and name, would give one table twice."""
+    seen = []
+    for dimension in sorted(sales.dimensions, key=lambda dimension: dimension.members < 2):
+        breakdown = breakdown_of(sales, dimension.name, MEMBERS_SHOWN)
+        cells = list(breakdown.top.values())
+        if cells and not (cells in seen and len(set(cells)) > 2):
+            yield dimension, breakdown
+        seen.append(cells)
 
 
 def _dated(groups: Mapping[tuple[str | None, ...], Totals]) -> dict[str, Totals]:

@@ -1,6 +1,6 @@
 """The key figures, the breakdown tables, and how the file was read."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from agentlab.analyst.report.facts import Breakdown, Facts
@@ -50,14 +50,16 @@ def breakdown_table(breakdown: Breakdown, facts: Facts, words: Wording) -> str:
     lines = [(escape(label), cell) for label, cell in breakdown.top.items()]
     lines += [(words(name), cell) for name, cell in breakdown.remainders.items()]
     heading = words("by_column", column=breakdown.column)
-    return f"### {heading}\n\n{totals_table(words.column_title(breakdown.column), lines, facts, words)}"
+    header = words.column_title(breakdown.column)
+    return f"### {heading}\n\n{totals_table(header, lines, facts, words)}"
 
 
 def totals_table(
-    header: str, lines: Iterable[tuple[str, Totals]], facts: Facts, words: Wording
+    header: str, lines: Sequence[tuple[str, Totals]], facts: Facts, words: Wording
 ) -> str:
     """Lines that add up to the total, with their share and units where those exist."""
-    has_shares, has_units = facts.total.amount > 0, facts.total.quantity is not None
+    has_shares = any(facts.share(cell.amount) for _, cell in lines)
+    has_units = facts.total.quantity is not None
 
     def cells(label: str, cell: Totals) -> Iterator[str]:
         yield from (label, words.money(cell.amount))
@@ -73,10 +75,9 @@ def totals_table(
     return table(headers, (list(cells(label, cell)) for label, cell in rows))
 
 
-def how_it_was_read(facts: Facts, words: Wording) -> Iterator[str]:
+def columns_read(facts: Facts, words: Wording) -> Iterator[str]:
     reading = facts.reading
     yield words("read_source", source=reading.source)
-    yield words("read_rows", rows=words.number(reading.rows))
     yield words("read_measure", header=reading.measure)
     if reading.quantity:
         yield words("read_quantity", header=reading.quantity)
@@ -86,5 +87,9 @@ def how_it_was_read(facts: Facts, words: Wording) -> Iterator[str]:
         yield words("read_breakdowns", headers=", ".join(each.column for each in facts.breakdowns))
     if reading.currency is None:
         yield words("read_no_currency")
-    for note in reading.notes:
-        yield escape(note.fr if words.lang == "fr" else note.en)
+
+
+def rows_read(facts: Facts, words: Wording) -> Iterator[str]:
+    """Plain text. These figures are about rows, which the totals can neither prove nor refute."""
+    yield words.plain("read_rows", rows=words.number(facts.reading.rows))
+    yield from (getattr(note, words.lang) for note in facts.reading.notes)

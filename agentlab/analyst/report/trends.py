@@ -8,7 +8,7 @@ from agentlab.analyst.report.overview import share_clause, totals_table
 from agentlab.analyst.report.periods import Period, month_label, years_of
 from agentlab.analyst.report.wording import Wording, escape, table
 from agentlab.analyst.sales import Totals
-from agentlab.figures.formatting import format_day, rounded
+from agentlab.figures.formatting import format_day
 
 _YEARS_PER_TABLE = 4
 _EMPTY_MONTHS_NAMED = 6
@@ -24,6 +24,7 @@ def findings(facts: Facts, words: Wording) -> Iterator[str]:
         if comparison is facts.comparisons[0]:
             yield from _price_and_volume(facts, words)
     yield from _highs_and_lows(facts, words)
+    yield from _latest_year(facts, words)
     yield from _seasons(facts, words)
 
 
@@ -32,7 +33,7 @@ def limits(facts: Facts, words: Wording) -> Iterator[str]:
     if len(facts.days) == 1:
         yield words("limit_single_day")
     elif facts.months:
-        if not facts.shows_seasons:
+        if facts.seasons is None:
             yield words("limit_short" if facts.comparisons else "limit_no_year_before")
         for month in sorted(facts.partial_months):
             yield words("limit_partial_month", month=words.month(month))
@@ -66,12 +67,6 @@ def peak(cells: Mapping[str, Totals]) -> str:
     return max(cells, key=lambda when: cells[when].amount)
 
 
-def recurring_peak(facts: Facts) -> str | None:
-    """The latest peak month, if every whole year peaks in that same month."""
-    peaks = [peak({m: facts.months[m] for m in Period(y).months}) for y in facts.whole_years]
-    return peaks[-1] if len(peaks) > 1 and len({month[5:] for month in peaks}) == 1 else None
-
-
 def _overall(comparison: Comparison, words: Wording) -> str:
     change = comparison.overall
     phrase = "trend_up" if change.amount > 0 else "trend_down" if change.amount else "trend_flat"
@@ -92,25 +87,24 @@ def _price_and_volume(facts: Facts, words: Wording) -> Iterator[str]:
     split = facts.price_and_volume
     if split is None or not (split.price or split.volume):
         return
-    price = rounded(split.price, words.decimals)
-    if not price:
-        yield words("trend_volume_only")
-        return
-    yield words(
-        "trend_price_volume_by" if split.column else "trend_price_volume",
-        column=split.column or "",
-        price=words.money(price, signed=True),
-        volume=words.money(split.volume + split.price - price, signed=True),
+    volume, price, pure_price = (
+        words.money(effect, signed=True) for effect in (split.volume, split.price, split.pure_price)
     )
+    periods = words.periods(facts.comparisons[0].period)
+    sentences = [words("trend_price_volume", volume=volume, price=price, **periods)]
+    if split.column and pure_price != price:
+        sentences.append(words("trend_pure_price", column=split.column, price=pure_price))
+    yield " ".join(sentences)
 
 
 def _highs_and_lows(facts: Facts, words: Wording) -> Iterator[str]:
     whole = facts.whole_months
     if len({cell.amount for cell in whole.values()}) > 1:
         high, low = peak(whole), min(whole, key=lambda month: whole[month].amount)
-        among = "_whole" if facts.partial_months else ""
         for phrase, month in (("trend_high", high), ("trend_low", low)):
             amount = whole[month].amount
+            tied = sum(cell.amount == amount for cell in whole.values()) > 1
+            among = "_whole" if tied or facts.partial_months or facts.empty_months else ""
             share = share_clause(amount, facts, words) if len(years_of(facts.months)) == 1 else ""
             yield words(
                 phrase + among, month=words.month(month), amount=words.money(amount), share=share
@@ -123,7 +117,7 @@ def _highs_and_lows(facts: Facts, words: Wording) -> Iterator[str]:
         yield words("trend_high_day", day=format_day(day, words.lang), amount=words.money(amount))
 
 
-def _seasons(facts: Facts, words: Wording) -> Iterator[str]:
+def _latest_year(facts: Facts, words: Wording) -> Iterator[str]:
     for year in facts.whole_years[-1:]:
         amounts = {month: facts.months[month].amount for month in Period(year).months}
         total = sum(amounts.values(), Decimal(0))
@@ -136,10 +130,17 @@ def _seasons(facts: Facts, words: Wording) -> Iterator[str]:
             share = words.percent((amounts[first] + amounts[second]) / total)
             months = words.enumeration([words.month_name(first), words.month(second)])
             yield words(phrase, months=months, share=share, year=str(year))
-        if month := recurring_peak(facts):
-            yield words("trend_season", month=words.month_name(month))
-        elif len(facts.whole_years) > 1:
-            yield words("trend_no_season")
+
+
+def _seasons(facts: Facts, words: Wording) -> Iterator[str]:
+    if (seasons := facts.seasons) is None:
+        return
+    for phrase, months in (("trend_season_high", seasons.high), ("trend_season_low", seasons.low)):
+        if months:
+            in_order = sorted(months, key=lambda month: month[5:])
+            yield words(phrase, months=words.enumeration(map(words.month_name, in_order)))
+    if not (seasons.high or seasons.low):
+        yield words("trend_no_season")
 
 
 def _change_table(comparison: Comparison, column: str, words: Wording) -> str:

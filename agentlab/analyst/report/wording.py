@@ -31,6 +31,13 @@ def bullets(lines: Iterable[str]) -> str:
     return "\n".join(f"- {line}" for line in lines)
 
 
+def fenced(lines: Iterable[str], language: str) -> str:
+    """Lines quoted as they are. The checker leaves them alone."""
+    text = "\n".join(map(one_line, lines))
+    fence = "`" * (1 + max(map(len, ["``", *re.findall("`+", text)])))
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
 def table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     """Labels on the left, figures on the right."""
     rule = ["---", *["---:"] * (len(headers) - 1)]
@@ -64,9 +71,6 @@ class Wording:
     def money(self, amount: Decimal, *, signed: bool = False) -> str:
         return format_money(amount, self.currency, self.lang, self.decimals, signed=signed)
 
-    def price(self, amount: Decimal) -> str:
-        return format_money(amount, self.currency, self.lang, 2)
-
     def number(self, value: Decimal | int) -> str:
         return format_number(value, self.lang, 2 if value % 1 else 0)
 
@@ -98,7 +102,8 @@ class Wording:
         measure = subject.format(header=self.measure)
         values |= {"measure": measure, "Measure": _capitalised(measure)}
         if "column" in values:
-            values["column"] = self.column(values["column"])
+            column = self.column(values["column"])
+            values |= {"column": column, "Column": _capitalised(column)}
         filled = {name: quoted(text) for name, text in values.items()}
         return _phrases()[phrase][self.lang].format_map(filled)
 
