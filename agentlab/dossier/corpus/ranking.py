@@ -14,12 +14,13 @@ from agentlab.dossier.corpus.passages import Passage
 from agentlab.dossier.corpus.terms import terms
 from agentlab.figures.text import fold
 
-K1, B = 1.2, 0.5
+K1, B = 1.2, 0.75
 SHORTLIST = 60
 MAX_QUERY_TERMS = 64
 # What is added to a passage's BM25 score, in units of a term's rarity.
 IN_FILE, IN_SENTENCE, IN_PHRASE, IN_HEADING = 0.3, 0.5, 0.2, 0.35
 WITH_FIGURE = 1.5
+FROM_NEIGHBOUR = 0.25
 
 # A term is known by its hash: a vocabulary would outgrow memory on a CSV of identifiers.
 _POSTING = np.dtype([("term", "<u4"), ("passage", "<u4"), ("weight", "<f4")])
@@ -116,8 +117,14 @@ class Ranker:
             # A document may name its subject once, far from the passage that answers.
             files = np.bincount(self._file_of[passages], minlength=self._files) > 0
             file_scores += files * _rarity(int(files.sum()), self._files)
-        scores += IN_FILE * file_scores[self._file_of] * (scores > 0)
-        return scores, rarity
+        context = IN_FILE * file_scores[self._file_of] + FROM_NEIGHBOUR * self._neighbours(scores)
+        return scores + context * (scores > 0), rarity
+
+    def _neighbours(self, scores: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The better score of the passages on either side: an answer often follows its question."""
+        same_file = self._file_of[1:] == self._file_of[:-1]
+        before, after = np.append(0, scores[:-1] * same_file), np.append(scores[1:] * same_file, 0)
+        return np.where(before > after, before, after)
 
 
 @dataclass(frozen=True)
