@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+from agentlab.bench.manifest import Manifest
 from agentlab.bench.whatif import Prediction, critical_path, predict
 from agentlab.config import load_settings
 from agentlab.cost.measures import Measures, measure
@@ -41,6 +42,7 @@ class Listing:
 
     folder: Path
     runs: list[Measures]
+    not_started: int
     unreadable: list[str]
 
     def as_json(self) -> dict[str, Any]:
@@ -48,6 +50,7 @@ class Listing:
             "folder": str(self.folder),
             "simulated": any(run.simulated for run in self.runs),
             "runs": [run.model_dump(mode="json", exclude={"citations"}) for run in self.runs],
+            "not_started": self.not_started,
             "unreadable": self.unreadable,
         }
 
@@ -101,13 +104,15 @@ def send_traces(shown: RunReport | Listing, url: str) -> list[str]:
 
 
 def _listing(folder: Path) -> Listing:
+    planned = Manifest.read(folder).trials if (folder / BENCH).is_file() else 0
     prices, runs, errors = Prices.from_environment(), [], []
     for run, _ in runs_under(folder):
         if isinstance(run, UserError):
             errors.append(run)
         else:
             runs.append(measure(run, prices))
-    if not runs and not (folder / BENCH).is_file():
+    if not runs and not planned:
         hint = "Name a folder that `dossier`, `bench` or `analyse` wrote."
         raise errors[0] if errors else UserError(f"{folder} holds no run.", hint=hint)
-    return Listing(folder, runs, [str(error) for error in errors])
+    not_started = max(planned - len(runs) - len(errors), 0)
+    return Listing(folder, runs, not_started, [str(error) for error in errors])

@@ -141,9 +141,8 @@ def _jobs(run: Run, recorded: Plan, parallel: int, tasks: int) -> Iterator[Job]:
         names = [old.name for old in alike]
         before = sum(len(found[n]) for n in alike[0].needs)
         now = share_of(piece, [finding for n in piece.needs for finding in found[origin[n]]])
-        share = (
-            len(now) / before if before else len(piece.needs) / len(alike[0].needs) / piece.parts
-        )
+        by_tasks = len(piece.needs) / len(alike[0].needs) / piece.parts
+        share = len(now) / before if before else by_tasks
         if share and any(name in run.spans for name in names):
             needs = [research_name(number) for number in piece.needs]
             seconds = _effort(run, names).seconds(share)
@@ -202,6 +201,8 @@ def _caveats(run: Run, *, other_tasks: bool) -> Iterator[str]:
         yield "Tasks are taken to be like those recorded; the plan and the writing scale with them."
     if sum(call.wait_s for call in run.calls) > 0.05 * run.duration_s:
         yield "This run waited on limits or retries: those waits are kept, not modelled."
+    if run.status == "partial":
+        yield "This run is partial: the work that it left undone is not predicted."
     if run.resumes:
         yield "This run was resumed: tasks that were cut off count the time spent twice."
 

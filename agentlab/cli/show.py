@@ -31,12 +31,11 @@ def show(
     if as_json:
         print_json(shown.as_json() | {"trace_ids": traces})
     elif isinstance(shown, Listing):
-        view.show_listing(shown.folder, shown.runs, shown.unreadable)
+        view.show_listing(shown.folder, shown.runs, shown.not_started, shown.unreadable)
     else:
         view.show_run(shown.run, shown.measures, shown.critical_path)
         if shown.prediction:
             view.show_prediction(shown.prediction, shown.measures)
     if traces:
-        notice(
-            f"Sent trace {traces[0]}." if len(traces) == 1 else f"Sent {len(traces)} traces.", ""
-        )
+        sent = f"trace {traces[0]}" if len(traces) == 1 else f"{len(traces)} traces"
+        notice(f"Sent {sent}.", style="")

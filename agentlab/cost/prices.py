@@ -53,9 +53,13 @@ class Prices:
         return cls(_read_overrides(setting) if setting else None)
 
     def history(self, model: str) -> Sequence[Price]:
-        """Every price that the model had or will have, oldest first."""
+        """Oldest first. Published prices hold until the first of the user's own."""
         name = _bare(model)
-        return self.overrides.get(name) or _published(name)
+        own = self.overrides.get(name)
+        if not own:
+            return _published(name)
+        earlier = _published(name) if own[0].since > date.min else ()
+        return [*(price for price in earlier if price.since < own[0].since), *own]
 
     def on(self, model: str, day: date) -> Price | None:
         return next((price for price in reversed(self.history(model)) if price.since <= day), None)
@@ -140,7 +144,7 @@ def _read_overrides(setting: str) -> dict[str, list[Price]]:
     text = setting if is_text else read_text(Path(path))
     try:
         document = json.loads(text, object_pairs_hook=_without_repeats)
-    except json.JSONDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise UserError(f"PRIX_JSON is not valid JSON: {error}.", hint=_FORM) from error
     if not isinstance(document, dict):
         raise UserError("PRIX_JSON must be an object with one key per model.", hint=_FORM)

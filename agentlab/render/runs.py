@@ -64,7 +64,9 @@ def show_prediction(prediction: Prediction, recorded: Measures) -> None:
         _say(note, "dim")
 
 
-def show_listing(folder: Path, runs: Sequence[Measures], unreadable: Sequence[str]) -> None:
+def show_listing(
+    folder: Path, runs: Sequence[Measures], not_started: int, unreadable: Sequence[str]
+) -> None:
     mixed = len({run.simulated for run in runs}) > 1
     rows = (
         (
@@ -79,10 +81,9 @@ def show_listing(folder: Path, runs: Sequence[Measures], unreadable: Sequence[st
         for run in runs[-MOST_RUNS:]
     )
     out.print(figures_table(("Run", "Status", "Time", "Calls", "Cost", "Quality"), rows))
-    counts = ", ".join(f"{n} {status}" for status, n in Counter(r.status for r in runs).items())
-    _say(
-        f"\n{counts or 'No trial has started'}." + " + was resumed." * any(r.resumed for r in runs)
-    )
+    statuses = Counter[str](run.status for run in runs) + Counter({"not started": not_started})
+    counts = ", ".join(f"{number} {status}" for status, number in statuses.items())
+    _say(f"\n{counts}." + " A + marks a resumed run." * any(run.resumed for run in runs))
     if len(runs) > MOST_RUNS:
         _say(f"These are the last {MOST_RUNS}; --json lists them all.")
     if runs:

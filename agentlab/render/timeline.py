@@ -86,7 +86,9 @@ class _Timeline:
         cells, scale = [BLANK] * width, width / (self.end_s or 1)
         for mark, start_s, end_s in row.stretches:
             first, last = round(start_s * scale), min(round(end_s * scale), width)
-            if first >= last and mark not in (WAIT, QUEUED):  # However brief, it is seen.
+            if mark in (WAIT, QUEUED) and (end_s - start_s) * scale < 0.5:
+                continue
+            if first >= last:  # However brief, work is seen.
                 first = min(first, width - 1)
                 last = first + 1
             cells[first:last] = [mark] * (last - first)

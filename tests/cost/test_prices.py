@@ -63,6 +63,12 @@ def test_a_dated_list_in_any_order_and_nothing_before_its_first_day(total):
     assert total(setting, *mine, day="2027-06-01") == 2 * total(setting, *mine, day="2027-05-31")
 
 
+def test_the_published_price_holds_until_an_override_begins(total):
+    setting = json.dumps({FLASH: {"from": "2027-06-01", "input": 0, "output": 0}})
+    days = ("2026-12-31", "2027-05-31", "2027-06-01")
+    assert [round(total(setting, day=day), 2) for day in days] == [15.91, 24.34, 7.48]
+
+
 def test_cached_tokens_cost_the_input_price_unless_one_is_given(monkeypatch):
     monkeypatch.setenv("PRIX_JSON", '{"m": {"input": 2, "output": 4}}')
     usage = Usage(input_tokens=10**6, cached_tokens=10**6)

@@ -9,7 +9,7 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTrace
 from opentelemetry.proto.trace.v1.trace_pb2 import Span, Status
 
 from agentlab.runs.events import Execution, TaskEnded, ToolUse
-from tests.cost.journals import FLASH, Recording, bench, run_costing
+from tests.cost.journals import FLASH, Recording, run_costing
 
 
 class Receiver(BaseHTTPRequestHandler):
@@ -88,11 +88,11 @@ def test_spans_keep_the_recorded_times_and_outcomes_and_none_of_the_text(cli, co
     assert errors == {"stopped", "failed", "tool_error", "unfinished", "no_reply"}
 
 
-def test_each_trial_has_its_own_trace_and_keeps_it_when_sent_again(cli, collector):
-    folder = bench("bench", {("main-parallele", "main", 4): [0.03]})
-    run_costing(folder / "main-parallele" / "2", 0.03, day=2)
+def test_each_run_of_a_folder_has_its_own_trace_and_keeps_it_when_sent_again(cli, collector):
+    for day in (1, 2):
+        run_costing(f"runs/{day}", 0.03, day=day)
     url = f"{collector.url}/own/path"
-    first, again = (cli("show", folder, "--otlp", url, "--json").json["trace_ids"] for _ in "12")
+    first, again = (cli("show", "runs", "--otlp", url, "--json").json["trace_ids"] for _ in "12")
     assert first == again
     assert len(set(first)) == 2
     assert [path for path, _ in collector.posts] == ["/own/path"] * 4

@@ -1,10 +1,11 @@
+import shutil
 from pathlib import Path
 
 import pytest
 
 from agentlab.resources import bundled
 from agentlab.runs.events import Execution, TaskEnded
-from tests.cost.journals import FLASH, Recording, bench, run_costing
+from tests.cost.journals import FLASH, Recording, run_costing
 from tests.support import code, text
 
 
@@ -94,19 +95,27 @@ def test_foreign_text_stays_text_and_a_long_output_keeps_its_end(cli):
     assert "462 more lines" in shown
 
 
-def test_a_bench_lists_its_trials_in_order(cli):
-    folder = bench("bench", {("main-parallele", "main", 4): [0.03] * 10})
-    run_costing(folder / "main-parallele" / "11", 0.003, None)
-    runs = cli("show", folder, "--json").json["runs"]
+def test_a_bench_lists_its_trials_and_is_costed_by_configuration(cli):
+    report = cli("bench", "--parallel", "4,1", "--passes", 2, "--out", "bench", "--json").json
+    costs = cli("cost", "--dossiers", 1, "--from", "bench", "--json").json["configs"]
+    assert {config["name"]: len(config["runs_usd"]) for config in costs} == {
+        config["name"]: 2 for config in report["configs"]
+    }
+    *_, killed, never_run = (Path(r["folder"]) for r in cli("show", "bench", "--json").json["runs"])
+    journal = killed / "journal.jsonl"
+    journal.write_bytes(journal.read_bytes()[:-2])
+    shutil.rmtree(never_run)
+    shown = words(cli("show", "bench"))
+    assert f"{killed.relative_to('bench')} stopped" in shown
+    assert "2 complete, 1 stopped, 1 not started." in shown
+
+
+def test_a_folder_lists_its_runs_in_order(cli):
+    for number in range(1, 12):
+        run_costing(f"runs/{number}", 0.03, simulated=number == 2)
+    runs = cli("show", "runs", "--json").json["runs"]
     assert [Path(run["folder"]).name for run in runs] == [str(n) for n in range(1, 12)]
-    shown = words(cli("show", folder))
-    assert "main-parallele/11 stopped" in shown
-    assert "10 complete, 1 stopped" in shown
-
-
-def test_a_bench_with_no_trial_yet(cli):
-    Path("bench.json").write_text("{}")
-    assert "No trial has started" in words(cli("show", "."))
+    assert "2 (simulated) complete" in words(cli("show", "runs"))
 
 
 @pytest.mark.parametrize(
