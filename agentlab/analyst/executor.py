@@ -24,3 +24,17 @@ class ModelSide:
 
 
 Executor = Sandbox | ModelSide
+
+
+@runtime_checkable
+class Preparable(Protocol):
+    """A sandbox with a first step that is too slow for `load`, such as building an image."""
+
+    async def prepare(self) -> None:
+        """Raise `UserError` if code cannot run. Calling it again costs little."""
+
+
+async def prepare(executor: Executor) -> None:
+    """Call it before the first paid model call, so that a broken sandbox costs nothing."""
+    if isinstance(executor, Preparable):
+        await executor.prepare()

@@ -1,0 +1,3 @@
+from tests.executors.services import bubblewrap, engine
+
+__all__ = ["bubblewrap", "engine"]
