@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
+from agentlab.errors import UserError
 from agentlab.hookspecs import Plugin, hookimpl
 
 if TYPE_CHECKING:
@@ -19,6 +21,15 @@ def agentlab_providers() -> Iterable[Plugin[Provider]]:
 
         return Gemini(settings)
 
+    def openai(settings: Settings) -> Provider:
+        if not find_spec("openai"):
+            raise UserError(
+                "The openai provider needs the openai package.", hint="Run: pip install openai"
+            )
+        from agentlab_plugins.providers.openai_compatible import OpenAICompatible
+
+        return OpenAICompatible(settings)
+
     def simulator(settings: Settings) -> Provider:
         from agentlab_plugins.providers.simulator.provider import Simulator
 
@@ -26,5 +37,6 @@ def agentlab_providers() -> Iterable[Plugin[Provider]]:
 
     return [
         Plugin("gemini", "Gemini API or Vertex, through google-genai", gemini),
+        Plugin("openai", "An OpenAI-compatible server: llama.cpp, Ollama, vLLM", openai),
         Plugin("simulator", "Offline stand-in with Gemini's timing", simulator),
     ]
