@@ -1,6 +1,6 @@
 """The dossier's agents: which prompt each gets, and what it is shown."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from google.genai import types
@@ -34,7 +34,7 @@ def planner(case: Case) -> Agent:
 
 
 async def researcher(
-    name: str, task: Task, plan: Plan, case: Case, *, prefetch: bool, leave_usd: float
+    name: str, task: Task, plan: Plan, case: Case, *, prefetch: bool, leave_usd: Callable[[], float]
 ) -> Agent:
     cells = [f"{subject} {criterion}" for subject in plan.subjects for criterion in task.criteria]
     payload: dict[str, Any] = {"task": _brief(task, plan)}
@@ -80,7 +80,7 @@ def writer(
     notes: Notes,
     case: Case,
     *,
-    leave_usd: float,
+    leave_usd: Callable[[], float],
     repair: Mapping[str, Any] | None = None,
 ) -> Agent:
     plan = notes.plan

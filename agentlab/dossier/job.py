@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Protocol
 
+from agentlab.cost.measures import billed
 from agentlab.dossier import agents
 from agentlab.dossier.assembly import Dossier, assemble
 from agentlab.dossier.case import Case
@@ -109,7 +110,7 @@ class DossierJob:
             async with self.gateway.task(name, "research", title=task.question, needs=["plan"]):
                 prefetch = self.gateway.config.prefetch == "on"
                 agent = await agents.researcher(
-                    name, task, plan, self.case, prefetch=prefetch, leave_usd=self._writing_usd
+                    name, task, plan, self.case, prefetch=prefetch, leave_usd=self._kept_for_writing
                 )
                 found = await research(agent, task, self.notes, self.case, ask)
                 found.short_of_money = self.gateway.ran_short(name)
@@ -121,9 +122,12 @@ class DossierJob:
         """Starts as soon as the tasks that the piece needs have ended."""
         for number in piece.needs:
             await self._researched[number].wait()
-        decided = DECISION in piece.sections or (DECISION, 0) in self.notes.prose
-        leave_usd = 0 if decided else DECISION_SHARE * self._writing_usd
-        writing = Writing(piece, self.notes, self.case, ask, leave_usd)
+
+        def kept_for_decision() -> float:
+            decided = DECISION in piece.sections or (DECISION, 0) in self.notes.prose
+            return 0 if decided else DECISION_SHARE * self._writing_usd
+
+        writing = Writing(piece, self.notes, self.case, ask, kept_for_decision)
         if writing.sections:
             needs = [research_name(number) for number in piece.needs]
             with suppress(AgentFailed):  # The notes have it, and the findings are listed instead.
@@ -147,6 +151,11 @@ class DossierJob:
             except (AgentFailed, KeyError):
                 self.verdicts = None
         return self.dossier
+
+    def _kept_for_writing(self) -> float:
+        written = billed(call for call in self.gateway.journal.run.calls if call.role == "writer")
+        spent = sum(self.gateway.budget.usd(model, usage) for model, usage in written)
+        return max(DECISION_SHARE * self._writing_usd, self._writing_usd - spent)
 
     def _note(self, number: int, found: TaskNotes) -> None:
         self.notes.tasks[number] = found

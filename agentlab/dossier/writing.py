@@ -1,8 +1,8 @@
 """One piece of writing: a writer call, the check of its figures, and one repair."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from agentlab.dossier import agents
@@ -13,6 +13,7 @@ from agentlab.dossier.notes import Notes, Prose
 from agentlab.dossier.schedule import DECISION, Piece, share_of
 from agentlab.dossier.schemas import Draft
 from agentlab.dossier.wording import language_of, wording
+from agentlab.figures.escaping import escape
 from agentlab.model.agent import AgentFailed, Ask
 from agentlab.model.budget import OUT_OF_BUDGET
 
@@ -23,7 +24,7 @@ class Writing:
     notes: Notes
     case: Case
     ask: Ask
-    leave_usd: float
+    leave_usd: Callable[[], float]
 
     def __post_init__(self) -> None:
         """A section with no finding is not written: a model could only invent it."""
@@ -104,9 +105,21 @@ class Writing:
     def _problems(
         self, texts: Mapping[int, str], sections: Sections
     ) -> dict[int, list[Unsupported]]:
-        findings, lang = cited_by(sections), language_of(self.notes.plan.language)
-        found = {
-            number: unsupported_figures(text, findings, request=self.case.request, lang=lang)
-            for number, text in texts.items()
-        }
-        return {number: figures for number, figures in found.items() if figures}
+        plan, problems = self.notes.plan, {}
+        for number, text in texts.items():
+            # A section's title may be all that names its subject.
+            title = (
+                "" if number == DECISION else f"## {escape(plan.sections[number - 1].title)}\n\n"
+            )
+            figures = unsupported_figures(
+                title + text,
+                cited_by(sections),
+                request=self.case.request,
+                lang=language_of(plan.language),
+            )
+            problems[number] = [
+                replace(figure, start=figure.start - len(title), end=figure.end - len(title))
+                for figure in figures
+                if figure.start >= len(title)
+            ]
+        return {number: figures for number, figures in problems.items() if figures}

@@ -59,8 +59,8 @@ class Agent:
     schema: type[BaseModel] | None = None
     tools: Sequence[Tool[Any]] = ()
     code_execution: bool = False
-    leave_usd: float = 0
-    """Money that this agent must leave for those that come after it."""
+    leave_usd: Callable[[], float] = lambda: 0
+    """Money that this agent must leave for others. It falls as they spend theirs."""
 
     def opening(self) -> types.Content:
         return types.Content(role="user", parts=list(self.message))

@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from agentlab.cost.measures import billed
@@ -68,15 +69,20 @@ class Budget:
         for model, usage in (*billed(run.calls), *lost):
             self._charge(model, usage)
 
-    async def reserve(self, model: str, wanted: Usage, *, least: int, leave_usd: float) -> Hold:
+    async def reserve(
+        self, model: str, wanted: Usage, *, least: int, leave_usd: Callable[[], float]
+    ) -> Hold:
         """Set aside `wanted`, or as much output as can be paid for, down to `least` tokens."""
         purse, price = self._account(model)
-        kept = leave_usd if purse is self._dollars else 0
+
+        def lacking() -> float:
+            return price.usd(wanted) - purse.free + (leave_usd() if purse is self._dollars else 0)
+
         # The calls in flight will give most of their holds back.
-        while purse.holds and price.usd(wanted) > purse.free - kept:
+        while purse.holds and lacking() > 0:
             self._settled.clear()
             await self._settled.wait()
-        if (excess := price.usd(wanted) - (purse.free - kept)) > 0:
+        if (excess := lacking()) > 0:
             rate = price.for_input(wanted.input_tokens).output / 1e6
             output = wanted.output_tokens - math.ceil(excess / rate) if rate else 0
             if output < least:

@@ -140,7 +140,7 @@ class Gateway:
         usage = events.Usage(
             input_tokens=calls * usual_input, output_tokens=calls * turn.least_output
         )
-        return self.budget.affords(turn.choice.model, usage, leave_usd=turn.agent.leave_usd)
+        return self.budget.affords(turn.choice.model, usage, leave_usd=turn.agent.leave_usd())
 
     async def _attempt(self, turn: Turn, backoff_s: float) -> types.Content | replies.Flaw:
         model, journal = turn.choice.model, self.journal

@@ -166,6 +166,19 @@ def test_a_figure_given_to_the_wrong_subject_is_repaired_or_marked(ask, gemini, 
     assert "12 months [" not in dossier
 
 
+def test_a_section_s_title_tells_whose_figures_it_holds(ask, gemini):
+    birch = "The Birch pump has a warranty of 12 months."
+    other = finding(subject="Birch", value="12 months", claim=birch, file="birch.md", quote=birch)
+    plan = {"title": "Pumps", "language": "en", "tasks": [{"question": QUESTION}]}
+    script(
+        gemini,
+        Plan=[plan | {"sections": [{"title": "Aster", "tasks": [1]}]}],
+        Research=[{"findings": [finding(), other]}],
+        Draft=[draft("It is covered for 12 months [1].")],
+    )
+    assert "## Aster\n\nIt is covered for 12 months **(unsourced figure)**" in ask()[1]
+
+
 def test_the_tools_reach_nothing_outside_the_corpus(ask, gemini):
     Path("secret.md").write_text("The canary sings.")
     Path("docs/link.md").symlink_to(Path("secret.md").resolve())

@@ -1,6 +1,7 @@
 """Pick the kind of answer that a request calls for, from its schema and its message."""
 
 import json
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -37,6 +38,10 @@ def answer(request: Request) -> list[types.Part]:
         if title in ("Plan", "Research", "Draft", "Verdicts"):
             can_search = any(tool.name == "search" for tool in tools)
             return [_dossier_step(title, json.loads(parts[0].text or ""), results, can_search)]
+
+    report = re.search("<draft>(.*)</draft>", parts[0].text or "", re.DOTALL)
+    if report and (comments := composing.commentary(report[1])):
+        return [types.Part(text=comments)]
 
     last = "".join(map(text_of, request.contents[-1].parts or ()))
     echo = " ".join(last.split())[:_ECHO_CHARS]

@@ -1,5 +1,6 @@
 """A writer that adds nothing: it lines the findings up, and never chooses."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
@@ -61,6 +62,15 @@ def verdicts(message: Mapping[str, Any]) -> Verdicts:
             for item, q in message["questions"].items()
         ]
     )
+
+
+def commentary(report: str) -> str:
+    """On a sales report: its own trends and recommendations, word for word."""
+    lines = []
+    for section in re.split("^(?=## )", report, flags=re.MULTILINE)[2:]:
+        heading, *body = section.split("\n### ")[0].splitlines()
+        lines += ["", heading, "", *(line for line in body if re.match(r"- |\d\. ", line))]
+    return "\n".join(lines)
 
 
 def _cited(lang: Language, n: int, claim: str, status: str = "") -> str:

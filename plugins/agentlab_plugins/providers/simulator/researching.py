@@ -24,7 +24,7 @@ EXTRACT_CHARS = 5_500
 ENOUGH = 0.6
 """The share of a query's words that a text must hold to be taken as an answer to it."""
 _ASKS_A_NUMBER = re.compile(
-    r"\b(?:how (?:many|much|long|large|often|old)|when|combien|quand|size|taille|port|prix|price)\b",
+    r"\b(?:how (?:many|much|long|large|often|old)|when|combien|quand|size|taille|port|prix)\b",
     re.I,
 )
 _REPLACES = re.compile(
