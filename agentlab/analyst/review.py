@@ -60,15 +60,16 @@ def wrong_figures(blocks: Sequence[Block], sales: Sales) -> list[str]:
 
 def _holds_under_neutral_names(draft: Draft) -> bool:
     """A label such as "Total" or "50 %" can mislead the checker; a miscount would not go away."""
-    sales = StandIns(draft.sales, (dimension.name for dimension in draft.sales.dimensions)).sales
-    names = {each.name: f"Axis{letters(n)}" for n, each in enumerate(sales.dimensions)}
+    # The checker has no totals for a column too large to keep whole, so it cannot judge its table.
+    kept = [each for each in draft.sales.dimensions if each.name not in draft.sales.rankings]
+    names = {each.name: f"Axis{letters(number)}" for number, each in enumerate(kept)}
+    sales = StandIns(draft.sales, names).sales
     neutral = Sales(
         sales.reading,
-        tuple(replace(each, name=names[each.name]) for each in sales.dimensions),
+        tuple(replace(each, name=names[each.name]) for each in kept),
         tuple(
             Cuboid(tuple(names.get(c, c) for c in one.columns), one.cells) for one in sales.cuboids
         ),
-        {names[column]: ranking for column, ranking in sales.rankings.items()},
     )
     blocks = Draft.of(neutral, draft.words.lang).sections(Commentary())
     return all(claim.verdict != "wrong" for claim, _ in _claims(blocks, neutral))

@@ -46,14 +46,20 @@ class _Report(Markdown):
         "table_open": _WholeFigures,
     }
 
+    def __init__(self, markdown: str) -> None:
+        super().__init__(printable(markdown), hyperlinks=False)
+        # A pipe, or NO_COLOR, would lose the line through a wrong figure: keep the tildes.
+        for token in (child for parent in self.parsed for child in parent.children or ()):
+            if token.tag == "s":
+                token.type, token.tag, token.content = "text", "", token.markup
+
 
 def show_analysis(analysis: Analysis, *, as_json: bool) -> None:
     """The report or its JSON on stdout; how it went on stderr."""
     if as_json:
         print_json(analysis.as_json())
     else:
-        # A pipe, or NO_COLOR, would lose the line through a wrong figure.
-        out.print(_Report(printable(analysis.markdown).replace("~~", "\\~\\~"), hyperlinks=False))
+        out.print(_Report(analysis.markdown))
     checks = analysis.findings.checks
     counts = [
         f"{checks.verified} verified",

@@ -54,13 +54,13 @@ def png(colour):
 
 
 def sent(gemini):
-    """Everything that reached the server, with its files in clear."""
-    return "\n".join(
-        f"{request.config.system_instruction}{request.contents!r}"
-        + "".join(f"{part.text}{part.inline_data and part.inline_data.data}" for part in parts)
-        for request in gemini.requests
-        for parts in [request.contents[0].parts]
-    )
+    """Every instruction, text and file that reached the server."""
+    pieces = []
+    for request in gemini.requests:
+        pieces.append(request.config.system_instruction)
+        for content in request.contents:
+            pieces += [part.text or part.inline_data.data.decode() for part in content.parts]
+    return "\n".join(pieces)
 
 
 def test_the_standard_report_takes_one_call_with_the_table_as_a_file(analyse, gemini):
@@ -186,6 +186,13 @@ def test_code_writes_the_report_when_the_model_cannot(
     assert (resumed.status, resumed.findings.written_by) == ("complete", "gemini-3.8-flash")
 
 
+def test_a_question_left_unanswered_is_a_partial_result(analyse, gemini):
+    gemini.play([text(RIGHT)])
+    run = analyse("--question", "Pourquoi ?")
+    assert (run.code, run.json["status"]) == (1, "partial")
+    assert "n'a pas reçu de réponse" in report()
+
+
 def test_a_bad_key_fails_at_once(analyse, gemini):
     gemini.script = lambda request: "bad_key"
     assert "credentials" in analyse().refusal()
@@ -263,6 +270,4 @@ def test_a_dry_run_prints_exactly_what_is_sent_and_sends_nothing(analyse, gemini
         preview["message"],
         preview["files"]["sales.csv"],
     )
-    assert preview["instruction"] in sent(gemini) or preview["instruction"] in "".join(
-        part.text for part in request.config.system_instruction.parts
-    )
+    assert preview["instruction"] in sent(gemini)

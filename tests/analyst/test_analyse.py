@@ -1,5 +1,6 @@
 """`agentlab analyse` with no model."""
 
+import html
 import json
 import re
 import subprocess
@@ -44,6 +45,18 @@ def test_the_terminal_and_the_page_show_the_same_report(cli, lang, units, no_mod
     assert {source[:22] for source in re.findall(r'src="([^"]*)', page)} == {
         "data:image/png;base64,"
     }
+
+
+def test_text_from_the_file_stays_text_everywhere(cli):
+    labels = ["<script>alert(1)</script>", "[red]a|b[/red]", "![x](http://example.invalid/x)"]
+    rows = [f"2025-01,{label},{10 + n}" for n, label in enumerate([*labels, "\x1b[2Jx"] * 3)]
+    Path("odd.csv").write_text("\n".join(["mois,<i>produit</i>,montant", *rows]))
+    run = cli("analyse", "odd.csv", "--out", "out")
+    page = Path("out/rapport.html").read_text("utf-8")
+    assert run.code == 0
+    assert all(label in run.stdout and f"<td>{html.escape(label)}</td>" in page for label in labels)
+    assert "\x1b" not in run.stdout
+    assert "<i>" not in page
 
 
 def test_verify_agrees_with_the_reports_own_checks(cli):

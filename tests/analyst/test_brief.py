@@ -1,14 +1,19 @@
 """What goes to a model, and what is kept of what comes back."""
 
 import csv
+from dataclasses import replace
 from decimal import Decimal
 
 import pytest
 
 from agentlab.analyst.agent.commentary import commentary_of
+from agentlab.analyst.agent.consultation import Consultation
 from agentlab.analyst.agent.privacy import StandIns
 from agentlab.analyst.agent.table import fit_table
-from agentlab.analyst.sales import MONTH
+from agentlab.analyst.executor import ModelSide
+from agentlab.analyst.report.document import Draft
+from agentlab.analyst.sales import MONTH, Dimension, Ranking, Totals
+from agentlab.analyst.writeup import write_up
 from agentlab.figures.markdown import split_passages
 from tests.analyst.made_up import months, sales_of
 
@@ -40,8 +45,9 @@ def test_the_table_is_aggregated_to_fit_and_loses_no_row(room, columns):
     assert sum(int(row["source_rows"]) for row in rows) == 3_600
 
 
-def test_the_column_that_the_question_names_keeps_its_detail_first():
-    assert list(fit_table(WIDE, 2_500, "Which product leads?").columns) == [MONTH, "product"]
+@pytest.mark.parametrize("question", ["Which products lead?", "How did Product 299 do?"])
+def test_the_column_that_the_question_names_keeps_its_detail_first(question):
+    assert list(fit_table(WIDE, 2_500, question).columns) == [MONTH, "product"]
 
 
 @pytest.mark.parametrize(
@@ -49,6 +55,7 @@ def test_the_column_that_the_question_names_keeps_its_detail_first():
     [
         ("et JEANNE  martin, en 2025 ?", "et Anon-AAA, en 2025 ?"),
         ("Combien pour Martin dans le Nord ?", "Combien pour Anon-AAA / Anon-AAB dans le Nord ?"),
+        ("Jeanne a-t-elle acheté ?", "Anon-AAA a-t-elle acheté ?"),
         ("lea@example.invalid a-t-elle acheté ?", "Anon-AAC a-t-elle acheté ?"),
         ("Et le 06 39 98 00 01 ?", "Et le Anon-AAD ?"),
     ],
@@ -58,6 +65,19 @@ def test_a_question_is_sent_without_the_people_that_it_names(question, sent):
     rows = [(None, "Nord", name, 100 - rank) for rank, name in enumerate(people)]
     stand_ins = StandIns(sales_of(rows, ("region", "client"), personal=["client"]), ["client"])
     assert stand_ins.hide(question) == sent
+
+
+def test_the_leaders_of_a_column_too_large_to_keep_get_stand_ins_too():
+    cell = Totals(Decimal(5), None, 1)
+    sales = replace(
+        sales_of([(None, "Nord", 5), (None, "Sud", 5)]),
+        dimensions=(Dimension("client", 200_000, personal=True),),
+        rankings={"client": Ranking({"Jeanne Martin": cell}, cell, None)},
+    )
+    brief = Consultation.about(Draft.of(sales, "en"), "builtin", ModelSide()).brief
+    assert "Anon-AAA" in brief.message
+    assert "Jeanne" not in repr(brief)
+    assert write_up(Draft.of(sales, "en"), None)[1].wrong == 0
 
 
 def test_a_name_comes_back_as_text():

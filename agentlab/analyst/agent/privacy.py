@@ -14,7 +14,8 @@ from agentlab.figures.text import fold
 # Letters only: digits in a stand-in would be read as a figure.
 _STAND_IN = re.compile(r"\bAnon-([A-Z]{3,})\b", re.IGNORECASE)
 _WORD = re.compile(r"[\w+](?:[\w@.+-]*\w)?")
-_LONGEST_NAME_IN_WORDS = 12
+_MOST_WORDS_IN_A_LABEL = 12
+_MOST_WORDS_IN_A_NAME = 4
 _MOST_NAMESAKES = 5
 
 
@@ -51,10 +52,10 @@ class StandIns:
         pieces, done, index = [], 0, 0
         while index < len(words):
             first = words[index]
-            runs = [words[index : index + n] for n in range(_LONGEST_NAME_IN_WORDS, 0, -1)]
+            runs = [words[index : index + n] for n in range(_MOST_WORDS_IN_A_LABEL, 0, -1)]
             run = next((run for run in runs if _spelling(run) in whole), [first])
             stand_ins = whole.get(_spelling(run))
-            if stand_ins is None and index and first[0][0].isupper():
+            if stand_ins is None and first[0][0].isupper():
                 stand_ins = parts.get(fold(first[0]))
             if stand_ins:
                 pieces += [question[done : first.start()], " / ".join(stand_ins[:_MOST_NAMESAKES])]
@@ -63,16 +64,18 @@ class StandIns:
         return "".join(pieces) + question[done:]
 
     def _mentioned(self, asked: set[str]) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
-        """Stand-ins by whole label, and by each word of a label that is no ordinary member's."""
+        """Stand-ins by whole label, and by each word of a name that is no ordinary member's."""
         whole, parts = defaultdict(list), defaultdict(list)
         for stand_in, (_, label) in self._members.items():
             words = _WORD.findall(fold(label))
             # A short number in a question is a year or a rank, more often than a customer.
-            if not (label.isdigit() and len(label) < 5):
+            if not words or (label.isdigit() and len(label) < 5):
+                continue
+            if asked.issuperset(words):
+                whole[" ".join(words)].append(stand_in)
+            if len(words) <= _MOST_WORDS_IN_A_NAME:
                 for word in asked.intersection(words):
                     parts[word].append(stand_in)
-                if words and asked.issuperset(words):
-                    whole[" ".join(words)].append(stand_in)
         for dimension in self.sales.dimensions:
             members = [] if dimension.personal else self.sales.top(dimension.name, 1_000)[0]
             for word in _WORD.findall(fold(" ".join([dimension.name, *members]))):

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
@@ -30,8 +31,7 @@ class Table:
 
 def fit_table(sales: Sales, most_bytes: int, question: str = "") -> Table:
     """Add one column after another while the table fits, the ones that the question names first."""
-    asked = fold(question)
-    dimensions = sorted(sales.dimensions, key=lambda d: fold(d.name) not in asked)
+    dimensions = sorted(sales.dimensions, key=lambda d: not _is_named(d.name, question, sales))
     table = _table(sales, {}, None)
     assert table is not None
     if sales.reading.date_column:
@@ -41,6 +41,13 @@ def fit_table(sales: Sales, most_bytes: int, question: str = "") -> Table:
         wider = (_table(sales, {**table.columns, dimension.name: n}, most_bytes) for n in limits)
         table = next(filter(None, wider), table)
     return _table(sales, {DAY: None, **table.columns}, most_bytes) or table
+
+
+def _is_named(column: str, question: str, sales: Sales) -> bool:
+    """By its header, or by one of its larger members."""
+    asked = fold(question.replace("_", " "))
+    names = (fold(name.replace("_", " ")) for name in (column, *sales.top(column, 100)[0]))
+    return any(re.search(rf"\b{re.escape(name)}s?\b", asked) for name in names if name in asked)
 
 
 def _table(sales: Sales, columns: Mapping[str, int | None], most_bytes: int | None) -> Table | None:

@@ -8,6 +8,8 @@ from agentlab.analyst.report.wording import Wording, escape, table
 from agentlab.analyst.sales import Totals
 from agentlab.figures.formatting import format_day
 
+_LEAST_SHARE_SAID = Decimal("0.001")
+
 
 def scope(facts: Facts, words: Wording) -> str:
     reading = facts.reading
@@ -43,7 +45,9 @@ def key_figures(facts: Facts, words: Wording) -> Iterator[str]:
 
 def share_clause(amount: Decimal, facts: Facts, words: Wording) -> str:
     share = facts.share(amount)
-    return "" if share is None else words.plain("share_clause", share=words.percent(share))
+    if share is None or share < _LEAST_SHARE_SAID:
+        return ""
+    return words.plain("share_clause", share=words.percent(share))
 
 
 def breakdown_table(breakdown: Breakdown, facts: Facts, words: Wording) -> str:
