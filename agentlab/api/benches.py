@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,9 +13,11 @@ from agentlab.bench.manifest import Manifest
 from agentlab.bench.matrix import Matrix, Values
 from agentlab.bench.metrics import Better
 from agentlab.bench.report import Report, build_report
+from agentlab.bench.review import Review
 from agentlab.bench.sources import COMPARISON, PAGE
 from agentlab.config import Settings, load_settings
 from agentlab.errors import Stopped, UserError
+from agentlab.runs.finding import owner
 from agentlab.runs.folders import check_unused, exclusive, new_folder, write_atomic, write_json
 
 # `compare` needs no model: what runs trials imports the SDK, and is imported only to run them.
@@ -52,7 +55,7 @@ async def bench(
     from agentlab.bench.schedule import Schedule
     from agentlab.model.lab import Lab
 
-    opened = await asyncio.to_thread(open_cases, cases, observer and observer.indexing)
+    opened = await asyncio.to_thread(open_cases, cases, observer.indexing if observer else None)
     manifest = design(matrix, opened, settings, passes=passes, jobs=jobs, seed=seed)
     async with Lab(settings, cap_usd=manifest.budget) as lab:
         schedule = Schedule(lab, manifest, opened, observer)
@@ -78,7 +81,7 @@ async def resume_bench(
         from agentlab.model.lab import Lab
 
         settings = settings_of(manifest, budget)
-        progress = observer and observer.indexing
+        progress = observer.indexing if observer else None
         opened, changed = await asyncio.to_thread(reopen_cases, manifest, progress)
         manifest = manifest.model_copy(update={"budget": budget or manifest.budget})
         async with Lab(settings, cap_usd=manifest.budget) as lab:
@@ -112,6 +115,15 @@ def compare(
         return report
     target.mkdir(parents=True, exist_ok=True)
     return _written(report, target)
+
+
+@contextmanager
+def review(folder: Path | str) -> Iterator[Review]:
+    """A blind reading of a bench's dossiers. No other process can write the bench meanwhile."""
+    folder = owner(Path(folder))
+    Manifest.read(folder)  # Locking would leave a file in a folder that is no bench.
+    with exclusive(folder):
+        yield Review(folder)
 
 
 def _conclude(folder: Path, stop: Stopped | None) -> Report:

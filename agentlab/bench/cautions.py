@@ -1,13 +1,13 @@
 """What a reader must know before trusting a comparison."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from agentlab.bench.pairs import SOURCE, Pair, differing
 from agentlab.bench.samples import Sample, Source
 from agentlab.errors import UserError
 
-MOST_NAMED = 4
+MOST_NAMED = 6
 _WAITING_SHARE = 0.1
 
 
@@ -31,10 +31,12 @@ def cautions(
     ]
 
 
-def some(names: Sequence[str]) -> str:
-    """A list that stays short."""
-    more = len(names) - MOST_NAMED
-    return ", ".join(names[:MOST_NAMED]) + f" and {more} more" * (more > 0)
+def some(names: Iterable[str]) -> str:
+    """Each name once, in a list that stays short: `a, b and c`."""
+    items = list(dict.fromkeys(names))
+    if len(items) > MOST_NAMED:
+        items[MOST_NAMED - 1 :] = [f"{len(items) - MOST_NAMED + 1} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def _confounders(
@@ -69,8 +71,8 @@ def _cases(sample: Sample) -> set[str]:
 
 def _unfinished(sources: Sequence[Source], samples: Sequence[Sample]) -> Iterator[str]:
     for source in sources:
-        if (begun := len(source.trials)) < source.planned:
-            yield f"{source.path.name}: {source.planned - begun} of {source.planned} trials have not run."
+        if (missing := source.planned - len(source.trials)) > 0:
+            yield f"{missing} of the {source.planned} trials of {source.path} have not run."
     statuses = Counter((t.status, sample.name) for sample in samples for t in sample.trials)
     for status, consequence in (
         ("partial", "They count like the others, and one that gave up early looks quick and cheap"),
@@ -87,7 +89,7 @@ def _disturbed(sources: Sequence[Source], samples: Sequence[Sample]) -> Iterator
     if any(source.conditions.get("--jobs", "1") != "1" for source in sources):
         yield "Trials ran side by side (--jobs), so each may have slowed the others."
     if waited := sum(run.wait_s > _WAITING_SHARE * run.duration_s for run in runs):
-        yield f"Trials that waited on a rate limit, a retry or the budget: {waited}. Their times include it."
+        yield f"Trials slowed by a rate limit, a retry or the budget: {waited}."
     if any(run.cost_usd is None for run in runs):
         yield "A model has no known price, so some costs are unknown. PRIX_JSON can give it one."
     if lost := sum(run.unconfirmed_usd or 0 for run in runs):

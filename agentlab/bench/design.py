@@ -24,7 +24,7 @@ _RECORDED = {"sim_speed", "token_budget", "requests_per_minute", "tokens_per_min
 
 def open_cases(folders: Sequence[Path | str], progress: Progress | None) -> dict[str, Case]:
     """By the name of their level in the bench's folder."""
-    distinct = {Path(folder).resolve(): folder for folder in folders}
+    distinct: dict[Path, Path | str | None] = {Path(folder).resolve(): folder for folder in folders}
     cases: dict[str, Case] = {}
     for folder in list(distinct.values()) or [None]:
         case = open_case(case=folder, progress=progress)
@@ -77,7 +77,7 @@ def design(
 
 
 def settings_of(manifest: Manifest, budget: float | None) -> Settings:
-    """A limit that is set now wins. The simulator keeps its speed, or times could not be compared."""
+    """A limit that is set now wins. The simulator keeps its speed, so that times compare."""
     set_now = load_settings().model_fields_set - {"sim_speed"}
     recorded = {name: value for name, value in manifest.settings.items() if name not in set_now}
     return load_settings(**recorded, budget=budget)

@@ -78,6 +78,6 @@ def gate(
     if blind := [c for c in tests if c.passes < c.fewest_passes and not c.shown]:
         cautions.append(
             f"With under {max(c.fewest_passes for c in blind)} passes on each side, the gate may "
-            f"miss even the clearest regression in {some(list(dict.fromkeys(c.metric for c in blind)))}."
+            f"miss even the clearest regression in {some(c.metric for c in blind)}."
         )
     return Gate(watched, regressions, cautions)

@@ -11,10 +11,10 @@ from pydantic import ValidationError
 from agentlab.bench.matrix import Configuration
 from agentlab.errors import UserError
 from agentlab.runs.events import Record
+from agentlab.runs.finding import BENCH
 from agentlab.runs.folders import write_json
 from agentlab.runs.run import JOURNAL, Run, refuse_newer
 
-MANIFEST = "bench.json"
 FORMAT = 1
 
 
@@ -55,10 +55,10 @@ class Manifest(Record):
 
     @classmethod
     def read(cls, folder: Path) -> "Manifest":
-        path = folder / MANIFEST
+        path = folder / BENCH
         if not path.is_file():
             raise UserError(
-                f"{folder} is not a bench: it has no {MANIFEST}.",
+                f"{folder} is not a bench: it has no {BENCH}.",
                 hint="Name a folder that `agentlab bench` wrote.",
             )
         text = path.read_bytes()
@@ -72,7 +72,7 @@ class Manifest(Record):
             ) from error
 
     def write(self, folder: Path) -> None:
-        write_json(folder / MANIFEST, self.model_dump(mode="json"))
+        write_json(folder / BENCH, self.model_dump(mode="json"))
 
     @property
     def trials(self) -> int:

@@ -37,8 +37,9 @@ def figure(value: float | None, *, signed: bool = False) -> str:
     sign = "+" if signed and value else ""
     if value and not 1e-6 <= abs(value) < 1e12:
         return f"{value:{sign}.2e}"
-    decimals = max(0, 2 - math.floor(math.log10(abs(value)))) if value % 1 else 0
-    return f"{value + 0:{sign}.{decimals}f}"
+    is_whole = math.isclose(value, round(value))
+    decimals = 0 if is_whole else max(0, 2 - math.floor(math.log10(abs(value))))
+    return f"{value or 0:{sign}.{decimals}f}"
 
 
 def amount(metric: str, value: float) -> str:

@@ -95,7 +95,7 @@ class Schedule:
             tokens = f" and {need.tokens:,} tokens of unpriced models" if need.tokens else ""
             raise UserError(
                 f"The budget cannot buy one trial, which needs about ${need.usd:.3f}{tokens}.",
-                hint="Raise --budget, or token_budget for a model with no price. Nothing was spent.",
+                hint="Raise --budget, or token_budget for unpriced models. Nothing was spent.",
             )
 
     async def run(self, folder: Path, changed: Sequence[str] = ()) -> Stopped | None:

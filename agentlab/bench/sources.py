@@ -1,18 +1,18 @@
 """Read what `compare` is given: benches, folders of dossiers, and CSV files."""
 
-import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
-from agentlab.bench.manifest import MANIFEST, Manifest, recorded
+from agentlab.bench.manifest import Manifest, recorded
 from agentlab.bench.metrics import COST, INCOMPLETE, QUALITY, TIME, VOLUMES
 from agentlab.bench.samples import Sample, Source, Trial, variables_of
 from agentlab.bench.table import read_table
 from agentlab.cost.measures import Measures, measure
 from agentlab.cost.prices import Prices, today
 from agentlab.errors import UserError
-from agentlab.runs.run import JOURNAL, Run
+from agentlab.runs.finding import BENCH, owner, runs_under
+from agentlab.runs.run import JOURNAL
 
 COMPARISON = "comparatif.json"
 PAGE = "comparatif.html"
@@ -20,24 +20,21 @@ PAGE = "comparatif.html"
 
 def read_sources(paths: Sequence[Path]) -> tuple[list[Source], date]:
     """Every cost is at the prices of one day: the last on which one of the benches began."""
-    own_files = (MANIFEST, COMPARISON, PAGE, JOURNAL)
-    paths = [path.parent if path.name in own_files and path.is_file() else path for path in paths]
     _check(paths)
-    manifests = {path: Manifest.read(path) for path in paths if (path / MANIFEST).is_file()}
+    paths = [owner(path) if path.suffix in (".json", ".html", ".md") else path for path in paths]
+    manifests = {path: Manifest.read(path) for path in paths if (path / BENCH).is_file()}
     day = max((manifest.started_at.date() for manifest in manifests.values()), default=today())
     prices = Prices.from_environment()
-    loose = [path for path in paths if (path / JOURNAL).is_file()]
-    sources = [
-        _bench(path, manifests[path], prices, day)
-        if path in manifests
-        else _dossiers(path, [path], prices, day)
-        if path.is_dir()
-        else read_table(path)
-        for path in paths
-        if path not in loose
-    ]
-    if loose:  # Each is one pass of its configuration, and not a bench of its own.
-        sources.append(_dossiers(loose[0], loose, prices, day))
+    sources, single_runs = [], []
+    for path in paths:
+        if path in manifests:
+            sources.append(_bench(path, manifests[path], prices, day))
+        elif path.suffix == ".jsonl" or (path / JOURNAL).is_file():
+            single_runs.append(path)
+        else:
+            sources.append(_dossiers([path], prices, day) if path.is_dir() else read_table(path))
+    if single_runs:  # Each is one pass of its configuration, and not a bench of its own.
+        sources.append(_dossiers(single_runs, prices, day))
     return sources, day
 
 
@@ -75,10 +72,13 @@ def _passes(level: Path) -> list[tuple[int, Path]]:
     return sorted((int(path.name), path) for path in found if path.name.isdecimal())
 
 
-def _dossiers(label: Path, folders: Sequence[Path], prices: Prices, day: date) -> Source:
+def _dossiers(folders: Sequence[Path], prices: Prices, day: date) -> Source:
     """Dossiers made outside a bench, grouped by configuration; a request stands for a case."""
     groups: dict[str, list[Measures]] = {}
-    for run in (run for folder in folders for run in _runs_under(folder)):
+    label = folders[0]
+    for run, _ in (found for folder in folders for found in runs_under(folder)):
+        if isinstance(run, UserError):
+            raise run
         if run.started.command == "dossier":
             key = run.started.config.model_dump_json()
             groups.setdefault(key, []).append(measure(run, prices, day))
@@ -90,7 +90,7 @@ def _dossiers(label: Path, folders: Sequence[Path], prices: Prices, day: date) -
     kinds = {each.simulated for group in groups.values() for each in group if each.answered_by}
     if len(kinds) > 1:
         raise UserError(
-            f"{label} mixes simulated and real dossiers, which cannot be compared.",
+            "Some of these dossiers are simulated and some are real: they cannot be compared.",
             hint="Name the folders of one kind only.",
         )
     settings = [variables_of(group[0].config) for group in groups.values()]
@@ -108,13 +108,6 @@ def _dossiers(label: Path, folders: Sequence[Path], prices: Prices, day: date) -
         samples.append(Sample(" ".join(telling), trials, variables))
     simulated = any(each.simulated for group in groups.values() for each in group)
     return Source(label, simulated, samples)
-
-
-def _runs_under(folder: Path) -> Iterator[Run]:
-    for parent, children, files in os.walk(folder):
-        children.sort()
-        if JOURNAL in files and (run := recorded(Path(parent))):
-            yield run
 
 
 def _trial(measures: Measures, number: int, case: str) -> Trial:

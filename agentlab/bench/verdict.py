@@ -6,7 +6,17 @@ from statistics import fmean
 
 from agentlab.bench.cautions import some
 from agentlab.bench.comparison import Comparison, criteria, unbeaten
-from agentlab.bench.metrics import COST, HEADLINE, INCOMPLETE, PHASES, QUALITY, TIME, amount, figure
+from agentlab.bench.metrics import (
+    COST,
+    INCOMPLETE,
+    KNOWN,
+    PHASES,
+    QUALITY,
+    TIME,
+    TIMING,
+    amount,
+    figure,
+)
 from agentlab.bench.pairs import SOURCE
 from agentlab.bench.samples import Sample
 
@@ -44,7 +54,7 @@ def verdict(
     answers = {q: _differences(found, simulated) for q, found in by_question.items()} | {
         "What does a dossier cost?": _cost(samples, simulated),
         "Where does the time go?": _phases(samples),
-        "Which to keep?": _keep(samples, comparisons, simulated),
+        "Which are worth keeping?": _keep(samples, comparisons, simulated),
     }
     said = [Answer(question, list(sentences)) for question, sentences in answers.items()]
     return [answer for answer in said if answer.sentences]
@@ -57,17 +67,26 @@ def _differences(comparisons: Sequence[Comparison], simulated: bool) -> Iterator
             f"These runs prove nothing: with {passes} pass{'es' * (passes > 1)}, even the clearest "
             f"gap could be chance. It takes at least {max(c.fewest_passes for c in comparisons)}."
         )
+    if comparisons[0].pair.variable == "parallel":
+        yield from _parallelism(comparisons)
     for metric, topic in _TOPICS.items():
         tests = [c for c in comparisons if c.metric == metric]
         if tests and metric == QUALITY and simulated:
             yield "The simulator gives no verdict on quality."
         elif tests:
             yield from _on_metric(topic, tests, simulated)
-    others = [c for c in comparisons if c.metric not in _TOPICS]
-    if others and not any(c.metric in HEADLINE for c in comparisons):
-        yield from _on_other_metrics(others)
-    elif shown := list(dict.fromkeys(c.metric for c in others if c.shown)):
-        yield f"A difference is {'also ' * any(c.shown and c not in others for c in comparisons)}shown in {some(shown)}."
+    others = [c for c in comparisons if c.metric not in KNOWN]
+    has_headline = any(c.metric in _TOPICS for c in comparisons)
+    yield from _on_other_metrics(others if has_headline else comparisons)
+
+
+def _parallelism(comparisons: Sequence[Comparison]) -> Iterator[str]:
+    """A yes or a no, when every pair gives the same one."""
+    timed = [c for c in comparisons if c.metric == TIME]
+    if timed and all(c.shown for c in timed):
+        lanes = [[int(s.variables["parallel"]) for s in c.higher_and_lower] for c in timed]
+        if len(gains := {slower < faster for slower, faster in lanes}) == 1:
+            yield "For time, yes." if gains.pop() else "No."
 
 
 def _on_metric(topic: str, tests: Sequence[Comparison], simulated: bool) -> Iterator[str]:
@@ -100,10 +119,11 @@ def _on_other_metrics(tests: Sequence[Comparison]) -> Iterator[str]:
 def _gap(c: Comparison) -> str:
     higher, lower = c.higher_and_lower
     size = amount(c.metric, abs(c.difference))
+    share = f"{_share(c):.0%}" if _share(c) >= 0.01 else "under 1%"
     if c.metric == TIME:
-        return f"{lower.name} is {size} ({_share(c):.0%}) faster than {higher.name}."
+        return f"{lower.name} is {size} ({share}) faster than {higher.name}."
     if c.metric == COST:
-        return f"{lower.name} is {size} ({_share(c):.0%}) cheaper than {higher.name}."
+        return f"{lower.name} is {size} ({share}) cheaper than {higher.name}."
     if c.metric == INCOMPLETE:
         return f"{higher.name} ends incomplete more often than {lower.name}."
     return f"{higher.name} is {size} higher in {c.metric} than {lower.name}."
@@ -144,26 +164,20 @@ def _cost(samples: Sequence[Sample], simulated: bool) -> Iterator[str]:
 
 def _phases(samples: Sequence[Sample]) -> Iterator[str]:
     """In the fastest configuration, since that is the one worth speeding up."""
-    timed = {
-        sample: rows
-        for sample in samples
-        if (
-            rows := [
-                r
-                for t in sample.trials
-                if None not in (r := [t.counted(m) for m in (TIME, *PHASES)])
-            ]
-        )
-    }
-    if not timed:
+    means: dict[Sample, list[float]] = {}
+    for sample in samples:
+        rows = [[trial.counted(name) for name in TIMING] for trial in sample.trials]
+        whole = [[value for value in row if value is not None] for row in rows if None not in row]
+        if whole:
+            means[sample] = [fmean(column) for column in zip(*whole, strict=True)]
+    if not means:
         return
-    means = {s: [fmean(column) for column in zip(*rows, strict=True)] for s, rows in timed.items()}
     fastest = min(means, key=lambda sample: means[sample][0])
     total, *spans = means[fastest]
     if total <= 0:
         return
     phases = sorted(zip(spans, (name.removesuffix("_s") for name in PHASES), strict=True))[::-1]
-    where = f"In {fastest.name}{', the fastest' * (len(means) > 1)}"
+    where = f"In {fastest.name}{' (the fastest)' * (len(means) > 1)}"
     yield f"{where}, {phases[0][1]} dominates: {figure(phases[0][0])} s of {figure(total)} s."
     gains = ", ".join(f"{name} {figure(span)} s ({span / total:.0%})" for span, name in phases)
     overlap = " Phases overlap, so these do not add up." if sum(spans) > 1.02 * total else ""
@@ -177,7 +191,7 @@ def _keep(
         yield "One configuration has nothing to be compared with; give a variable two values."
     metrics = criteria(samples, simulated=simulated)
     if comparisons and metrics:
-        topics = " and ".join(", ".join(_TOPICS[m] for m in metrics).rsplit(", ", 1))
-        names = some([sample.name for sample in unbeaten(samples, metrics)])
-        yield f"On mean {topics}{' together' * (len(metrics) > 1)}, nothing beats {names}."
-        yield "That ranks means; only the differences said to be shown are more than chance."
+        topics = some(_TOPICS[metric] for metric in metrics) + " together" * (len(metrics) > 1)
+        names = some(sample.name for sample in unbeaten(samples, metrics))
+        yield f"On {topics}, no other configuration beats {names}."
+        yield "That ranks the means, whether or not their gaps are shown."

@@ -42,7 +42,7 @@ def bench(
 ) -> None:
     """Run every combination of the variables, and say which differences are shown.
 
-    With no variable: `--impl main,adk --parallel 4,1`. Otherwise, those not given keep their setting.
+    With no variable: `--impl main,adk --parallel 4,1`. Else the others keep their setting.
     """
     from agentlab.api import benches
     from agentlab.config import load_settings

@@ -10,7 +10,7 @@ from rich.text import Text
 from agentlab.bench.cautions import some
 from agentlab.bench.comparison import Comparison
 from agentlab.bench.gate import Gate
-from agentlab.bench.metrics import HEADLINE, amount, figure
+from agentlab.bench.metrics import HEADLINE, PHASES, QUALITY, VOLUMES, amount, figure
 from agentlab.bench.pairs import Pair
 from agentlab.bench.report import Report
 from agentlab.bench.samples import Sample, Trial
@@ -29,7 +29,10 @@ def show_report(report: Report, *, as_json: bool) -> None:
         print_json(report.document())
         return
     for block in _blocks(report):
-        out.print(block)
+        for line in out.render_lines(block, pad=False):
+            text = Text.assemble(*((segment.text, segment.style or "") for segment in line))
+            text.rstrip()  # Tables pad every line, which a log or a narrower window would wrap.
+            out.print(text, soft_wrap=True)
     if report.folder:
         out.print(plain(f"\nPage: {report.folder / PAGE}", "bold"), soft_wrap=True)
 
@@ -71,7 +74,7 @@ def cells(c: Comparison, *, simulated: bool) -> tuple[str, str, str, str]:
     p = "<0.001" if c.p_adjusted < 0.001 else f"{c.p_adjusted:.3f}"
     if c.shown:
         outcome = "higher" if c.difference > 0 else "lower"
-    elif simulated and c.metric == "quality":
+    elif simulated and c.metric == QUALITY:
         p, outcome = "–", "no verdict"
     elif c.passes_needed is None or c.passes_needed > OUT_OF_REACH:
         outcome = "not shown"
@@ -88,7 +91,7 @@ def written(trial: Trial, metric: str) -> str:
     return figure(value) + "!" * (trial.status == "partial")
 
 
-def legend(report: Report) -> str:
+def _legend(report: Report) -> str:
     runs = [trial for sample in report.configs for trial in sample.trials]
     left_out = any(t.status == "stopped" or (t.measures and t.measures.resumed) for t in runs)
     marks = {
@@ -106,14 +109,18 @@ def _blocks(report: Report) -> Iterator[RenderableType]:
     metrics, configs = foremost(report, MOST_METRICS), report.configs[:MOST_CONFIGS]
     if metrics:
         yield _spaced(_runs(report, configs, metrics))
-        yield plain(legend(report), "dim")
+        if marks := _legend(report):
+            yield plain(marks, "dim")
     pairs = by_pair(report, metrics)
     clearest = sorted(pairs, key=lambda pair: min(c.p_adjusted for c in pairs[pair]))[:MOST_PAIRS]
     for pair in (pair for pair in pairs if pair in clearest):
         yield _spaced(plain(f"{pair.a.name} minus {pair.b.name}", "bold"))
-        yield _gaps(pairs[pair], report.simulated)
+        telling = [c for c in pairs[pair] if c.shown or c.metric not in (*PHASES, *VOLUMES)]
+        yield _gaps(telling or pairs[pair], report.simulated)
     if pairs:
-        yield plain("p is adjusted by Holm's method, per metric.", "dim")
+        yield plain(
+            "p is Holm-adjusted. Phases, calls and tokens are listed when they differ.", "dim"
+        )
     hidden = {
         "metric": len(report.metrics) - len(metrics),
         "configuration": len(report.configs) - len(configs),
@@ -135,7 +142,7 @@ def _blocks(report: Report) -> Iterator[RenderableType]:
 
 def gate_lines(gate: Gate) -> Iterator[str]:
     if not gate.regressions:
-        yield f"Gate passed: no regression is shown in {some(list(gate.watched))}."
+        yield f"Gate passed: no regression is shown in {some(gate.watched)}."
     for c in gate.regressions:
         change = (
             f"{'fell' if c.difference > 0 else 'rose'} by {amount(c.metric, abs(c.difference))}"
@@ -146,7 +153,8 @@ def gate_lines(gate: Gate) -> Iterator[str]:
 def _runs(report: Report, configs: Sequence[Sample], metrics: Sequence[str]) -> Table:
     table = _table()
     table.add_column(overflow="fold", max_width=out.width // 2)
-    table.add_column("mean", justify="right", no_wrap=True)
+    table.add_column("mean", justify="right", no_wrap=True, style="bold")
+    table.add_column()
     table.add_column("each run", overflow="fold")
     for metric in metrics:
         table.add_row(plain(metric, "bold"))
@@ -155,7 +163,9 @@ def _runs(report: Report, configs: Sequence[Sample], metrics: Sequence[str]) -> 
             if more := len(sample.trials) - len(values):
                 values.append(f"and {more:,} more")
             name = f"{'*' if sample in report.unbeaten else ' '} {sample.name}"
-            table.add_row(plain(name), figure(sample.mean(metric)), Text("  ".join(values), "dim"))
+            table.add_row(
+                plain(name), figure(sample.mean(metric)), "|", Text("  ".join(values), "dim")
+            )
     return table
 
 

@@ -34,8 +34,9 @@ class Axis:
     def around(cls, values: Iterable[float]) -> "Axis":
         found = list(values)
         low, high = min(found, default=0), max(found, default=0)
-        if high - low <= 1e-9 * abs(high):
-            low, high = min(low, 0), max(high, 0) or (0 if low else 1)
+        # An axis that hugged the values would make a gap of 1 % look like a gulf.
+        low = min(low, 0.75 * high) if low > 0 else low
+        high = max(high, 0.75 * low) if low < 0 else high or 1
         power = 10.0 ** math.floor(math.log10((high - low) / 5))
         step = next(n * power for n in (1, 2, 5, 10) if 5 * n * power >= high - low)
         first, last = math.floor(low / step + 1e-9), math.ceil(high / step - 1e-9)
@@ -75,11 +76,12 @@ def comparison_page(report: Report) -> str:
 
 
 def _strip(metric: str, configs: Sequence[Sample]) -> dict[str, Any]:
+    intervals = {sample: mean_interval(sample.values(metric)) for sample in configs}
     rows = [
         {
             "sample": sample,
             "mean": sample.mean(metric),
-            "interval": mean_interval(sample.values(metric)),
+            "interval": intervals[sample],
             "dots": [
                 (value, _kind(trial, metric), _title(trial, metric))
                 for trial in sample.trials[:MOST_DOTS]
@@ -89,11 +91,11 @@ def _strip(metric: str, configs: Sequence[Sample]) -> dict[str, Any]:
         for sample in configs
     ]
     drawn = [v for s in configs for t in s.trials if (v := t.values.get(metric)) is not None]
-    intervals = [end for s in configs for end in mean_interval(s.values(metric)) or ()]
+    low, high = min(drawn, default=0), max(drawn, default=0)
     # The interval of two or three runs is so wide that it would squeeze every dot into one.
-    reach = max(drawn) - min(drawn)
-    floor = max(min(drawn) - reach, 0 if min(drawn) >= 0 else -math.inf)
-    axis = Axis.around([*drawn, *(min(max(end, floor), max(drawn) + reach) for end in intervals)])
+    floor, ceiling = max(2 * low - high, 0 if low >= 0 else -math.inf), 2 * high - low
+    ends = [min(max(end, floor), ceiling) for each in intervals.values() for end in each or ()]
+    axis = Axis.around([low, high, *ends])
     return {"metric": metric, "better": better(metric), "axis": axis, "rows": rows}
 
 
@@ -107,7 +109,7 @@ def _title(trial: Trial, *metrics: str) -> str:
 
 
 def _scatter(configs: Sequence[Sample], metric: str) -> dict[str, Any] | None:
-    dots = [
+    dots: list[tuple[Sample, float, float, str, str]] = [
         (sample, x, y, trial.status, _title(trial, COST, metric))
         for sample in configs
         for trial in sample.trials[:MOST_DOTS]
