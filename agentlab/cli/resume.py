@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
+from agentlab.cli.bench import finish_bench
 from agentlab.cli.options import AsJson
 from agentlab.errors import ExitCode, UserError
 
@@ -32,7 +33,7 @@ def resume(
     if (approve or reject) and not (single and _awaits_approval(single)):
         raise UserError(f"{run} awaits no approval.", hint=f"Run `agentlab resume {run}` alone.")
     if single is None:
-        raise NotImplementedError
+        raise Exit(finish_bench(run, budget=budget, as_json=as_json))
     if single.started.command == "analyse":
         raise Exit(_analysis(single.folder, budget, as_json))
     answer = approve if approve or reject else None

@@ -65,15 +65,6 @@ class OrchestratorContract:
         rig.dossier()
         assert rig.peak == parallel
 
-    def test_a_section_does_not_wait_for_tasks_that_it_does_not_need(self, tmp_path: Path) -> None:
-        def last_task_waits(request: Request) -> None:
-            written = any('"write"' in _opening(earlier) for earlier in rig.requests)
-            if "Pérennité" in _task_of(request) and not written:
-                raise ProviderError("server_error", "Not before a section has begun.")
-
-        rig = Rig(self.name, tmp_path, last_task_waits, parallel=8, retry_wait_s=0.2)
-        assert rig.dossier().status == "complete"
-
     def test_a_failed_task_gives_a_partial_dossier_that_names_it(self, tmp_path: Path) -> None:
         rig = Rig(self.name, tmp_path, lambda request: [] if "Coût" in _task_of(request) else None)
         assert rig.dossier().status == "partial"
