@@ -4,70 +4,75 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from agentlab.analyst.claims.amounts import judge_figures
-from agentlab.analyst.claims.claim import Claim, Finding
-from agentlab.analyst.claims.frames import Frame, after_sentence, frame_clauses
+from agentlab.analyst.claims.claim import UNCHECKED, Claim, Finding
+from agentlab.analyst.claims.context import after_sentence, frame_clauses
+from agentlab.analyst.claims.frames import Frame
+from agentlab.analyst.claims.labels import Reader, Setting
 from agentlab.analyst.claims.ledger import Ledger
 from agentlab.analyst.claims.mentions import Mention
-from agentlab.analyst.claims.ranks import judge_ranks
-from agentlab.analyst.claims.surroundings import Surroundings
+from agentlab.analyst.claims.places import judge_rank
+from agentlab.analyst.claims.ranks import find_ranks
+from agentlab.analyst.claims.tables import Table
+from agentlab.analyst.claims.titles import under_titles
 from agentlab.analyst.claims.trends import judge_direction
 from agentlab.analyst.sales import Sales
 from agentlab.config import Language
 from agentlab.figures.markdown import Passage, split_passages
 from agentlab.figures.text import detect_language
 
+# Each clause looks at all the others. Past this, a "sentence" is a dump of data, not prose.
+MOST_CLAUSES = 100
+
 
 def check_report(markdown: str, sales: Sales) -> list[Claim]:
     """In reading order. Years, ordinals and proposed targets are not claims."""
-    ledger = Ledger(sales)
-    passages = split_passages(markdown)
-    surroundings = Surroundings(ledger, passages)
+    reader = Reader(Ledger(sales))
     main_language = detect_language(markdown)
     claims: list[Claim] = []
-    for _, grouped in groupby(passages, key=lambda passage: passage.section):
+    for _, grouped in groupby(split_passages(markdown), key=lambda passage: passage.section):
         section = list(grouped)
         prose = " ".join(" ".join((*passage.headers, passage.text)) for passage in section[:200])
-        claims += _check_section(section, surroundings, detect_language(prose, main_language))
+        claims += _check_section(section, reader, detect_language(prose, main_language))
     return sorted(claims, key=lambda claim: claim.start)
 
 
-def _check_section(
-    section: list[Passage], surroundings: Surroundings, lang: Language
-) -> Iterator[Claim]:
-    recent: tuple[Frame, int] | None = None
-    block = None
-    for passage in section:
-        if surroundings.is_mere_label(passage):
+def _check_section(section: list[Passage], reader: Reader, lang: Language) -> Iterator[Claim]:
+    previous: list[Frame] = []
+    previous_block = None
+    for passage, setting in _settings(section, reader):
+        clauses = reader.clauses(passage.text, lang)
+        if len(clauses) > MOST_CLAUSES:
+            figures = (figure for clause in clauses for figure in clause.figures)
+            yield from (Claim.at(passage, figure, UNCHECKED) for figure in figures)
             continue
-        clauses = surroundings.clauses(passage.text, lang)
-        setting = surroundings.of(passage)
-        if recent:
-            setting = after_sentence(
-                setting, recent[0], clauses, same_block=recent[1] == passage.block
-            )
-        frames = frame_clauses(clauses, setting)
-        position = setting.rank if passage.row or passage.block != block else None
-        for mention, finding in _findings(frames, position, surroundings.ledger, lang):
-            yield Claim.at(passage, mention.start, mention.end, finding)
-        if frames and passage.kind == "sentence":
-            recent = (
-                next(
-                    (
-                        frame
-                        for frame in reversed(frames)
-                        if frame.clause.subject and not frame.clause.aside and not frame.is_start
-                    ),
-                    frames[0],
-                ),
-                passage.block,
-            )
-        block = passage.block
+        same_block = passage.block == previous_block
+        if previous:
+            setting = after_sentence(setting, previous, clauses, same_block=same_block)
+        frames = frame_clauses(clauses, setting, reader.latest_year)
+        position = None if same_block else setting.rank
+        for mention, finding in _findings(frames, position, reader.ledger, lang):
+            yield Claim.at(passage, mention, finding)
+        if passage.kind == "sentence":
+            previous, previous_block = frames, passage.block
+
+
+def _settings(section: list[Passage], reader: Reader) -> Iterator[tuple[Passage, Setting]]:
+    for _, grouped in groupby(section, key=lambda passage: passage.block):
+        block = list(grouped)
+        setting = under_titles(block[0], reader)
+        if block[0].kind == "cell":
+            table = Table(block, reader)
+            cells = (cell for cell in block if not table.is_mere_label(cell))
+            yield from ((cell, table.around(cell, setting)) for cell in cells)
+        else:
+            yield from ((passage, setting) for passage in block)
 
 
 def _findings(
     frames: list[Frame], position: int | None, ledger: Ledger, lang: Language
 ) -> Iterator[tuple[Mention, Finding]]:
-    yield from judge_ranks(frames, position, ledger)
+    for rank in find_ranks(frames, position):
+        yield rank.name, judge_rank(rank, ledger)
     for frame in frames:
         yield from judge_direction(frame, ledger)
         yield from judge_figures(frame, ledger, lang)

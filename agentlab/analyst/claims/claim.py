@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
-from agentlab.analyst.claims.ledger import Question
+from agentlab.analyst.claims.mentions import Mention
+from agentlab.analyst.claims.questions import Question
 from agentlab.figures.markdown import Passage
 
 Verdict = Literal["verified", "wrong", "unchecked"]
@@ -19,6 +20,13 @@ class Finding:
 
 
 UNCHECKED = Finding("unchecked")
+
+
+def unanimous(findings: list[Finding]) -> Finding:
+    """A rank or a direction is easily right by luck, so all its readings must agree."""
+    if len({finding.verdict for finding in findings}) == 1:
+        return findings[0]
+    return Finding("unchecked", findings[0].question) if findings else UNCHECKED
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,11 +49,11 @@ class Claim:
     """The kind of figure, measure, members and period that it was tied to."""
 
     @classmethod
-    def at(cls, passage: Passage, start: int, end: int, finding: Finding) -> "Claim":
+    def at(cls, passage: Passage, mention: Mention, finding: Finding) -> "Claim":
         return cls(
             passage.line,
-            passage.text[start:end],
-            *passage.span(start, end),
+            passage.text[mention.start : mention.end],
+            *passage.span(mention.start, mention.end),
             " | ".join(passage.row) or passage.text,
             finding.verdict,
             finding.expected,

@@ -1,55 +1,24 @@
 """The true value of whatever a report may state, computed from the totals."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from decimal import Decimal
 from itertools import product
 from math import prod
-from typing import Literal
 
 from agentlab.analyst.claims import periods
+from agentlab.analyst.claims.questions import BLANK, EFFECTS, TIME, Question, Scope, without
 from agentlab.analyst.sales import DAY, MONTH, Key, Sales, Totals
 
-TIME = "@time"
-BLANK = ""
-"""The member that stands for the rows with no label."""
-
-Scope = Mapping[str, tuple[str, ...]]
-"""The members meant in each column, and the periods under `TIME`. What is absent is not limited."""
-Measure = Literal["amount", "quantity", "rows", "price", "basket"]
-Kind = Literal[
-    "level", "share", "count", "difference", "growth", "ratio", "points", "contribution",
-    "price_effect", "volume_effect", "rank", "direction",
-]  # fmt: skip
-
-EFFECTS = ("price_effect", "volume_effect")
 _NOTHING = Totals(Decimal(0), None, 0)
+# Stands for all the small members of a column of which only the leaders were kept. It has no word.
+_REST = " "
+_SHORT_COLUMN = 300
 
 
-@dataclass(frozen=True)
-class Question:
-    """What a claim was tied to."""
-
-    kind: Kind
-    measure: Measure = "amount"
-    scope: Scope = field(default_factory=dict)
-    base: Scope | None = None
-    """What the scope is compared with, or is a share of."""
-    per: str | None = None
-    """The column or grain of time that is averaged over, counted or ranked."""
-
-    @property
-    def members(self) -> Scope:
-        return without(self.scope, TIME)
-
-    @property
-    def period(self) -> tuple[str, ...]:
-        """Labels such as `2025`, `2025-Q1` or `2025-03`; empty for all the data."""
-        return tuple(period for period in self.scope.get(TIME, ()) if period != periods.ALL)
-
-
-def without(scope: Scope, *axes: str) -> Scope:
-    return {axis: items for axis, items in scope.items() if axis not in axes}
+def axis_of(among: str) -> str:
+    """The key in a scope of a column, or of a grain of time."""
+    return TIME if among in periods.GRAINS else among
 
 
 class Ledger:
@@ -61,6 +30,8 @@ class Ledger:
         self._members: dict[str, list[str]] = {}
         self._rankings: dict[str, dict[str, Decimal]] = {}
         self.columns = [dimension.name for dimension in sales.dimensions]
+        self.short_columns = [one.name for one in sales.dimensions if one.members <= _SHORT_COLUMN]
+        """Those cheap enough to try when the text does not name its column."""
         self.months = sorted(filter(None, self.members(MONTH)))
         self.years = sorted({month[:4] for month in self.months})
 
@@ -70,10 +41,14 @@ class Ledger:
         return self._members[column]
 
     def answer(self, question: Question) -> Decimal | None:
+        if question.per in self.sales.rankings:
+            return None
         if question.kind == "count":
             return Decimal(
                 len(self.by_member(replace(question, kind="level", per=None), question.per or ""))
             )
+        if question.measure == "largest_row":
+            return None if question.scope else self.sales.reading.largest_row
         if question.kind in EFFECTS:
             return None if question.base is None else self._effect(question, question.base)
         value = self._value(question, question.scope)
@@ -144,7 +119,7 @@ class Ledger:
     def split(self, question: Question, axis: str) -> Iterator[tuple[str, Question]]:
         base = question.base
         if axis not in periods.GRAINS:
-            for member in filter(None, self.members(axis)):
+            for member in filter(str.strip, self.members(axis)):
                 one = {axis: (member,)}
                 narrow_base = None if base is None else {**base, **one}
                 yield member, replace(question, scope={**question.scope, **one}, base=narrow_base)
@@ -168,10 +143,10 @@ class Ledger:
         value = {
             "amount": totals.amount,
             "quantity": quantity,
-            "rows": Decimal(totals.rows),
+            "rows": Decimal(totals.rows if scope else self.sales.reading.rows),
             "price": _divide(totals.amount, quantity),
             "basket": _divide(totals.amount, Decimal(totals.rows)),
-        }[question.measure]
+        }.get(question.measure)
         if question.per is None or value is None:
             return value
         if question.per in periods.GRAINS:
@@ -216,8 +191,16 @@ class Ledger:
 
     def _table(self, columns: tuple[str, ...]) -> dict[Key, Totals] | None:
         if columns not in self._tables:
-            self._tables[columns] = self.sales.totals(columns)
+            is_ranked = len(columns) == 1 and columns[0] in self.sales.rankings
+            self._tables[columns] = (
+                self._leaders(*columns) if is_ranked else self.sales.totals(columns)
+            )
         return self._tables[columns]
+
+    def _leaders(self, column: str) -> dict[Key, Totals]:
+        ranking = self.sales.rankings[column]
+        table: dict[Key, Totals] = {(name,): cell for name, cell in ranking.leaders.items()}
+        return table | {(_REST,): ranking.rest, (None,): ranking.unlabelled or _NOTHING}
 
 
 def _divide(value: Decimal, by: Decimal | None) -> Decimal | None:

@@ -1,13 +1,15 @@
 """First step: a text becomes a row of mentions, each a figure, a name, a period or a word."""
 
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
 from agentlab.analyst.claims import periods
 from agentlab.analyst.claims.dates import find_periods
-from agentlab.analyst.claims.ledger import TIME, Ledger
+from agentlab.analyst.claims.ledger import Ledger
 from agentlab.analyst.claims.names import Names
+from agentlab.analyst.claims.questions import TIME
 from agentlab.analyst.claims.vocabulary import Cue, meanings
 from agentlab.analyst.claims.words import Phrase, Word, flatten, split_words
 from agentlab.config import Language
@@ -16,6 +18,7 @@ from agentlab.figures.numbers import Number, find_numbers
 _TABLES = ("cues", "figures", "ordinals", "counts", "periods", "columns")
 # A label this short, such as "Est" or "US", may be an ordinary word in another case.
 _SHORT_LABEL = 3
+_GLUED = re.compile(r"(?<=\d)[^\W\d_]+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +27,7 @@ class Mention:
     end: int
     text: str
     cues: frozenset[Cue] = frozenset()
-    axis: str | None = None
+    axis: str = ""
     items: tuple[str, ...] = ()
     """The members of the column `axis`, or the periods if that is `TIME`."""
     noun: str | None = None
@@ -36,12 +39,24 @@ class Mention:
     through: bool = False
     unknown: bool = False
 
+    @property
+    def may_be_noun(self) -> bool:
+        """An unknown word that does not end like a verb or an adverb."""
+        return self.unknown and not self.text.endswith(("ed", "ing", "ly", "ment", "é", "ent"))
+
     def says(self, *cues: Cue) -> bool:
         return not self.cues.isdisjoint(cues)
 
 
-def any_says(mentions: Collection[Mention], *cues: Cue) -> bool:
-    return any(mention.says(*cues) for mention in mentions)
+NOBODY = Mention(0, 0, "")
+
+
+def first_saying(mentions: Iterable[Mention], *cues: Cue) -> Mention | None:
+    return next((mention for mention in mentions if mention.says(*cues)), None)
+
+
+def any_says(mentions: Iterable[Mention], *cues: Cue) -> bool:
+    return first_saying(mentions, *cues) is not None
 
 
 class Scanner:
@@ -66,10 +81,8 @@ class Scanner:
         mentions: list[Mention] = []
         for index, word in enumerate(words):
             done = mentions[-1].end if mentions else 0
-            if word.end <= done:
+            if word.start < done:
                 continue
-            if word.start < done:  # The x of "2x".
-                word = Word(flat[done : word.end], done, word.end)
             reach = max(self.names.longest.get(word.key, 1), _longest_phrases().get(word.key, 1))
             ahead = [word, *words[index + 1 : index + reach]]
             candidates = [
@@ -79,10 +92,8 @@ class Scanner:
             ]
             best = max(candidates, key=lambda mention: mention.end)
             mentions.append(best)
-            if word.start < best.end < word.end:
-                mentions += self._vocabulary(
-                    text, [Word(flat[best.end : word.end], best.end, word.end)]
-                )
+            if suffix := _GLUED.match(flat, best.end) if best.number else None:  # The x of "2x".
+                mentions += self._vocabulary(text, [Word(suffix[0], *suffix.span())])
         return mentions
 
     def _members(self, text: str, words: list[Word], before: Mention | None) -> Iterator[Mention]:
@@ -141,7 +152,7 @@ def _known(key: Phrase) -> Mention:
         0,
         "",
         cues=frozenset(map(Cue, cues)),
-        noun=next((grain for grain in period if grain in periods.GRAINS and len(key[0]) > 1), None),
+        noun=next((grain for grain in period if grain in periods.GRAINS and not cues), None),
         number=find_numbers(figure[0], "en")[0] if figure else None,
         in_words=bool(figure),
         ordinal=int(ordinal[0]) if ordinal else None,

@@ -11,9 +11,6 @@ from agentlab.analyst.claims.vocabulary import Cue, meanings, spellings
 from agentlab.analyst.claims.words import Phrase, phrase
 from agentlab.config import Language
 
-# Translating is for regions and countries, which are few.
-_MOST_TRANSLATED = 300
-
 
 class Names:
     def __init__(self, ledger: Ledger) -> None:
@@ -22,7 +19,7 @@ class Names:
         self.columns: dict[Phrase, str] = {}
         self.measures: dict[Phrase, Cue] = {}
         for dimension in ledger.sales.dimensions:
-            self._add_members(dimension.name, ledger.members(dimension.name))
+            self._add_members(dimension.name, ledger)
             self.columns.setdefault(phrase(dimension.name), dimension.name)
         for dimension in ledger.sales.dimensions:
             for synonym in _synonyms(phrase(dimension.name)):
@@ -37,11 +34,11 @@ class Names:
         for name in filter(None, (*self.members, *self.columns, *self.measures)):
             self.longest[name[0]] = max(len(name), self.longest.get(name[0], 0))
 
-    def _add_members(self, column: str, labels: list[str]) -> None:
-        keys = [(phrase(label), label) for label in labels if label]
+    def _add_members(self, column: str, ledger: Ledger) -> None:
+        keys = [(phrase(label), label) for label in ledger.members(column) if label]
         for key, label in keys:
             self.members.setdefault(key, []).append((column, label))
-        if len(keys) <= _MOST_TRANSLATED:
+        if column in ledger.short_columns:
             for key, label in keys:
                 for other in _other_spellings(key):
                     self.members.setdefault(other, [(column, label)])
@@ -60,7 +57,7 @@ def _other_spellings(key: Phrase) -> Iterator[Phrase]:
         yield key[1:]
     if key and key[-1].endswith("ie"):
         yield (*key[:-1], key[-1][:-2] + "y")
-    if key and key[-1].endswith(("aux", "che", "she", "xe", "sse")):
+    if key and key[-1].endswith(("aux", "eux", "che", "she", "xe", "sse")):
         yield (*key[:-1], key[-1][:-1])
 
 

@@ -27,8 +27,8 @@ def ends(period: str) -> list[str]:
     return period.split(RANGE)
 
 
-def year_of(period: str) -> str | None:
-    years = {end[:4] for end in ends(period)}
+def common_year(named: Sequence[str]) -> str | None:
+    years = {end[:4] for period in named for end in ends(period)}
     return year if len(years) == 1 and (year := years.pop()).isdigit() else None
 
 
@@ -37,7 +37,7 @@ def is_undated(period: str) -> bool:
 
 
 def is_within_year(period: str) -> bool:
-    return all(len(end) > 4 for end in ends(period))
+    return all(len(end) > len(NO_YEAR) for end in ends(period))
 
 
 def in_year(period: str, year: str) -> str:
@@ -79,8 +79,7 @@ def covered(period: str) -> tuple[str, ...]:
 
 def narrowed(outer: Sequence[str], inner: Sequence[str]) -> tuple[str, ...]:
     """`inner`, completed by what was said before: March in 2025, or the same month in 2024."""
-    years = {year_of(period) for period in outer}
-    year = years.pop() if len(years) == 1 else None
+    year = common_year(outer)
     if year and any(map(is_undated, inner)):
         return tuple(in_year(period, year) if is_undated(period) else period for period in inner)
     whole_years = all(grain(end) == "year" for period in inner for end in ends(period))

@@ -6,143 +6,132 @@ from decimal import Decimal
 from itertools import pairwise
 
 from agentlab.analyst.claims import periods
-from agentlab.analyst.claims.claim import UNCHECKED, Finding
+from agentlab.analyst.claims.claim import UNCHECKED, Finding, unanimous
+from agentlab.analyst.claims.clauses import Clause
+from agentlab.analyst.claims.comparisons import comparisons
 from agentlab.analyst.claims.doubts import is_obscure, is_proposal
 from agentlab.analyst.claims.frames import Frame
-from agentlab.analyst.claims.ledger import TIME, Ledger, Question, without
+from agentlab.analyst.claims.ledger import Ledger
 from agentlab.analyst.claims.measures import measures
-from agentlab.analyst.claims.mentions import Mention, any_says
-from agentlab.analyst.claims.scopes import comparisons, dated, subjects
+from agentlab.analyst.claims.mentions import Mention, any_says, first_saying
+from agentlab.analyst.claims.questions import TIME, Question, during, only, without
+from agentlab.analyst.claims.roles import scope_of
+from agentlab.analyst.claims.scopes import subjects
 from agentlab.analyst.claims.vocabulary import SUPERLATIVES, UP, Cue
+
+_MOVES = (Cue.ROSE, Cue.FELL, Cue.FLAT)
+_QUANTIFIERS = (Cue.EVERY, Cue.NONE, Cue.ONLY)
+# In percent: under the first a change is flat, and over the second it is not.
+_FLAT, _NOT_FLAT = 2, 5
 
 
 def judge_direction(frame: Frame, ledger: Ledger) -> Iterator[tuple[Mention, Finding]]:
     clause = frame.clause
-    cues = (Cue.MORE, Cue.LESS, Cue.ROSE, Cue.FELL) if clause.base else (Cue.ROSE, Cue.FELL)
-    verbs = [word for word in clause.words if word.says(*cues) and word not in clause.prefix]
-    gives_level = frame.is_start or any_says(clause.prefix, Cue.TO)
-    if not verbs or (clause.figures and not gives_level) or is_proposal(frame):
+    cues = (*_MOVES, Cue.MORE, Cue.LESS) if frame.roles.bases else _MOVES
+    verb = first_saying(clause.head, *cues)
+    if verb is None or not _is_plain_statement(frame) or is_proposal(frame) or is_obscure(frame):
         return
-    words = clause.words + frame.lead_in
-    has_subject = (
-        without(frame.scope, TIME)
-        or clause.base
-        or any_says(
-            words + frame.said_before, Cue.AMOUNT, Cue.SALES, Cue.QUANTITY, Cue.EVERY, Cue.NONE
+    frame = _from_start_to_end(frame)
+    findings = [
+        finding
+        for measure in measures(frame)[:1]
+        for subject in subjects(frame, frame.scope, ledger)
+        for pair in (comparisons(frame, subject.value, ledger) if subject.fair else ())
+        if pair.fair
+        and (
+            finding := _judge(
+                frame, verb, Question("direction", measure.value, *pair.value), ledger
+            )
         )
-    )
-    is_qualified = any_says(
-        clause.words, Cue.VAGUE, Cue.SHARE, Cue.RISE, Cue.FALL, Cue.GAP, *SUPERLATIVES
-    )
-    is_qualified = is_qualified or (
-        len(verbs) > 1
-        and any_says(verbs, Cue.ROSE, Cue.FELL)
-        and any_says(verbs, Cue.MORE, Cue.LESS)
-    )
-    is_share = any(word.number and word.number.is_percent for word in clause.figures)
-    if has_subject and not is_qualified and not is_share and not is_obscure(frame):
-        claimed = (1 if verbs[0].says(*UP) else -1) * (-1 if clause.says(Cue.NOT) else 1)
-        finding = _judge(_with_end_period(frame), claimed, ledger)
-        if finding is not UNCHECKED:
-            yield verbs[0], finding
-
-
-def quantified(frame: Frame, *cues: Cue) -> str | None:
-    """The column or grain of time in `every region`, `all four quarters` or `the only region`."""
-    words = [
-        word
-        for word in frame.clause.words
-        if not word.count and not word.says(Cue.ARTICLE, Cue.OF, Cue.OTHERS)
     ]
+    if findings:
+        yield verb, unanimous(findings)
+
+
+def quantified(clause: Clause, *cues: Cue) -> str | None:
+    """The column or grain of time in `every region`, `all four quarters` or `the only region`."""
+    skipped = (Cue.ARTICLE, Cue.OF, Cue.OTHERS)
+    words = [word for word in clause.words if not word.count and not word.says(*skipped)]
     return next(
         (noun.noun for word, noun in pairwise(words) if word.says(*cues) and noun.noun), None
     )
 
 
-def _with_end_period(frame: Frame) -> Frame:
-    """`Rose from 1 in 2024 to 2 in 2025` is about the second period, against the first."""
-    if not frame.is_start or not any(name.axis == TIME for name in frame.clause.after):
-        return replace(frame, earlier=frame.earlier if not frame.clause.figures else ())
-    start = frame.scope[TIME]
-    ends = [
-        one.subject[TIME]
-        for one in frame.later[:1]
-        if TIME in one.subject and any_says(one.prefix, Cue.TO)
-    ]
-    ends += [one.scope[TIME] for one in frame.earlier[-1:] if TIME in one.scope]
-    scope = (
-        {**frame.scope, TIME: periods.narrowed(start, ends[0])}
-        if ends
-        else without(frame.scope, TIME)
-    )
-    return replace(frame, scope=scope, base={TIME: start}, earlier=())
-
-
-def _judge(frame: Frame, claimed: int, ledger: Ledger) -> Finding:
-    """A direction is right one time in two by luck, so all its fair readings must agree."""
-    options = measures(frame, None)
-    outcomes: list[tuple[Question, bool, Decimal]] = []
-    for subject in subjects(frame, frame.scope, ledger):
-        for scope, fair in dated(subject.value, ledger):
-            for pair in comparisons(frame, scope, ledger):
-                if options and fair and subject.fair and pair.fair:
-                    question = Question("direction", options[0].value, *pair.value)
-                    outcomes += _outcome(frame, question, claimed, ledger)
-    if not outcomes:
-        return UNCHECKED
-    question, holds, change = outcomes[0]
-    if any(other != holds for _, other, _ in outcomes):
-        return Finding("unchecked", question)
-    return Finding(
-        "verified" if holds else "wrong",
-        question,
-        "up" if change > 0 else "down" if change < 0 else "flat",
-    )
-
-
-def _outcome(
-    frame: Frame, question: Question, claimed: int, ledger: Ledger
-) -> Iterator[tuple[Question, bool, Decimal]]:
-    """The comparison that settles the claim, whether the claim holds, and the true change."""
+def _is_plain_statement(frame: Frame) -> bool:
+    """It has a subject, and neither a figure nor a superlative that makes the claim instead."""
     clause = frame.clause
-    axis = quantified(frame, Cue.EVERY, Cue.NONE, Cue.ONLY)
-    listed = [
-        one for one in question.members if len(question.scope[one]) > 1 or clause.says(Cue.ONLY)
+    gives_level = (frame.is_start or any_says(clause.prefix, Cue.TO)) and not clause.is_percent
+    words = clause.words + frame.said_before
+    has_subject = any_says(words, Cue.AMOUNT, Cue.SALES, Cue.QUANTITY, Cue.EVERY, Cue.NONE)
+    return (
+        (gives_level or not clause.figures)
+        and (has_subject or bool(without(frame.scope, TIME) or frame.roles.bases))
+        and not clause.says(Cue.VAGUE, Cue.SHARE, Cue.RISE, Cue.GAP, *SUPERLATIVES)
+    )
+
+
+def _from_start_to_end(frame: Frame) -> Frame:
+    """`Rose from 1 in 2024 to 2 in 2025` is about the second period, against the first."""
+    if not frame.is_start or not any(word.axis == TIME for word in frame.clause.after):
+        return replace(frame, earlier=()) if frame.clause.figures else frame
+    ends = [one.scope for one in frame.earlier[-1:]]
+    if any_says(frame.following.prefix, Cue.TO):
+        ends.insert(0, scope_of(frame.later[0][1].subjects))
+    end = next((one[TIME] for one in ends if TIME in one), (periods.ALL,))
+    scope = during(frame.scope, *periods.narrowed(frame.scope[TIME], end))
+    return replace(frame, scope=scope, base=only(frame.scope, TIME), earlier=())
+
+
+def _judge(frame: Frame, verb: Mention, question: Question, ledger: Ledger) -> Finding | None:
+    """The first case that fails is the one reported."""
+    findings = []
+    for case, is_meant in _cases(frame.clause, question, ledger):
+        if (change := _change(frame, case, ledger)) is None:
+            continue
+        if verb.says(Cue.FLAT) and _FLAT < abs(change) < _NOT_FLAT:
+            return UNCHECKED
+        moves = change > 0 if verb.says(*UP) else change < 0
+        holds = (abs(change) <= _FLAT if verb.says(Cue.FLAT) else moves) != frame.clause.says(
+            Cue.NOT
+        )
+        truth = "up" if change > 0 else "down" if change < 0 else "flat"
+        findings.append((holds == is_meant, not is_meant, case, truth))
+    if not findings:
+        return None
+    is_right, _, case, truth = min(findings, key=lambda finding: finding[:2])
+    return Finding("verified", question, truth) if is_right else Finding("wrong", case, truth)
+
+
+def _cases(clause: Clause, question: Question, ledger: Ledger) -> list[tuple[Question, bool]]:
+    """One comparison per member concerned, and whether the verb is said to hold for it."""
+    scope, base = question.scope, question.base or {}
+    for column, rivals in without(base, TIME).items():
+        if rivals != scope.get(column):
+            return [(replace(question, base={**base, column: (one,)}), True) for one in rivals]
+    is_only = clause.says(Cue.ONLY)
+    listed = (column for column, items in question.members.items() if is_only or len(items) > 1)
+    axis = quantified(clause, *_QUANTIFIERS) or next(listed, None)
+    if axis is None:
+        return [(question, True)]
+    named = scope.get(axis)
+    return [
+        (case, not clause.says(Cue.NONE) and (not named or item in named))
+        for item, case in ledger.split(question, axis)
+        if is_only or not named or item in named
     ]
-    axis = axis or next(iter(listed), None)
-    rivals = [
-        (one, items)
-        for one, items in (question.base or {}).items()
-        if one != TIME and items != question.scope.get(one)
-    ]
-    if rivals:
-        axis, items = rivals[0]
-        cases = [
-            (replace(question, base={**(question.base or {}), axis: (item,)}), True)
-            for item in items
-        ]
-    elif axis:
-        named = question.scope.get(axis)
-        cases = [
-            (narrow, not clause.says(Cue.NONE) and (not named or item in named))
-            for item, narrow in ledger.split(
-                replace(question, scope=without(question.scope, axis)), axis
-            )
-            if not named or item in named or clause.says(Cue.ONLY)
-        ]
-    else:
-        cases = [(question, True)]
-    changes = [
-        (case, wanted, change)
-        for case, wanted in cases
-        if (change := ledger.answer(case)) is not None
-    ]
-    failed = [
-        (case, False, change)
-        for case, wanted, change in changes
-        if (change * claimed > 0) != wanted
-    ]
-    yield from failed[:1] or [
-        (question, True, change)
-        for _, _, change in sorted(changes, key=lambda case: not case[1])[:1]
-    ]
+
+
+def _change(frame: Frame, case: Question, ledger: Ledger) -> Decimal | None:
+    """In percent. `Grew faster than the North` compares two growth rates, not two amounts."""
+    base = case.base or {}
+    if not frame.clause.says(*_MOVES) or without(base, TIME) == case.members:
+        as_rate = frame.clause.says(Cue.FLAT)
+        return ledger.answer(replace(case, kind="growth") if as_rate else case)
+    if not frame.clause.says(Cue.FASTER, Cue.MORE):
+        return None
+    rates = []
+    for scope in (case.scope, base):
+        pair = next(comparisons(replace(frame, base={}), scope, ledger), None)
+        rates.append(pair and ledger.answer(Question("growth", case.measure, *pair.value)))
+    own, other = rates
+    return None if own is None or other is None else own - other

@@ -40,6 +40,7 @@ class Cue(StrEnum):
     POINTS = auto()
     TIMES = auto()
     MULTIPLIED = auto()
+    DIVIDED = auto()
     CHANGE = auto()
     GAP = auto()
     # Which way: as a noun, as a verb, as a comparative.
@@ -64,6 +65,7 @@ class Cue(StrEnum):
     HEDGE = auto()
     FROM = auto()
     TO = auto()
+    BY = auto()
     # Grammar.
     OF = auto()
     BETWEEN = auto()
@@ -71,12 +73,12 @@ class Cue(StrEnum):
     ARTICLE = auto()
     WITHIN = auto()
     BREAK = auto()
+    CAUSE = auto()
     INCLUDING = auto()
-    RESPECTIVELY = auto()
     NOT = auto()
     REFERS_BACK = auto()
     FILLER = auto()
-    # Who is meant, without a name.
+    # Who is meant, without a name. EXCLUDING narrows a figure in a way that we do not compute.
     TOTAL = auto()
     OVERALL = auto()
     OTHERS = auto()
@@ -100,6 +102,7 @@ class Cue(StrEnum):
 UP = frozenset({Cue.RISE, Cue.ROSE, Cue.MORE})
 DOWN = frozenset({Cue.FALL, Cue.FELL, Cue.LESS})
 DIRECTIONS = UP | DOWN
+GLUE = frozenset({Cue.ARTICLE, Cue.OF, Cue.WITHIN, Cue.FILLER})
 SUPERLATIVES = frozenset({Cue.TOP, Cue.BOTTOM, Cue.PEAK})
 
 

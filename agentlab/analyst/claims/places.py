@@ -1,0 +1,122 @@
+"""Last step for a rank: the members are put in order, and the place is looked up."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from agentlab.analyst.claims import periods
+from agentlab.analyst.claims.claim import UNCHECKED, Finding, unanimous
+from agentlab.analyst.claims.comparisons import comparisons
+from agentlab.analyst.claims.doubts import is_obscure
+from agentlab.analyst.claims.frames import Frame
+from agentlab.analyst.claims.ledger import Ledger
+from agentlab.analyst.claims.measures import measures
+from agentlab.analyst.claims.mentions import any_says
+from agentlab.analyst.claims.questions import (
+    TIME,
+    Kind,
+    Measure,
+    Question,
+    Scope,
+    during,
+    is_undated,
+    merged,
+    only,
+    widened,
+    without,
+)
+from agentlab.analyst.claims.ranks import Rank
+from agentlab.analyst.claims.scopes import dated
+from agentlab.analyst.claims.vocabulary import DOWN, Cue
+
+_CHANGES = (Cue.RISE, Cue.FALL, Cue.ROSE, Cue.FELL, Cue.CHANGE)
+
+
+def judge_rank(rank: Rank, ledger: Ledger) -> Finding:
+    if not rank.is_clear or is_obscure(rank.frame):
+        return UNCHECKED
+    findings = (
+        _place(rank, question, pool, ledger)
+        for question in _questions(rank, ledger)
+        for pool in _pools(rank, question.scope)
+    )
+    return unanimous(list(filter(None, findings)))
+
+
+def _questions(rank: Rank, ledger: Ledger) -> Iterator[Question]:
+    frame = replace(rank.frame, base=only(rank.frame.base, TIME))
+    scope = merged(frame.scope, {rank.name.axis: rank.name.items})
+    by_change = any_says(frame.clause.before + frame.setting.labels, *_CHANGES)
+    for one in dated(scope, ledger):
+        if not one.fair or is_undated(one.value):
+            continue
+        for measure in _measures(frame):
+            if by_change:
+                for pair in islice(comparisons(frame, one.value, ledger), 1):
+                    yield Question("rank", measure, *pair.value, rank.among)
+            else:
+                yield Question("rank", measure, one.value, None, rank.among)
+
+
+def _measures(frame: Frame) -> list[Measure]:
+    """`The best seller` may be by units or by money: the figure that comes with it tells."""
+    fair = [option.value for option in measures(frame) if option.fair]
+    if not fair or any_says(frame.close, Cue.AMOUNT, Cue.QUANTITY, Cue.PRICE, Cue.BASKET):
+        return fair[:1]
+    proof = frame.clause if frame.clause.figures else frame.following
+    if proof.number and proof.number.currency:
+        return ["amount"]
+    if any_says(proof.after[:1], Cue.QUANTITY):
+        return ["quantity"]
+    return fair if any_says(frame.close, Cue.SOLD) else fair[:1]
+
+
+def _pools(rank: Rank, scope: Scope) -> list[Scope]:
+    """A month is ranked within its year or within all the data; the text may say which."""
+    if rank.name.axis != TIME:
+        return [without(scope, rank.name.axis)]
+    frame = rank.frame
+    words = frame.clause.words + frame.said_before + frame.setting.labels
+    for word in words:
+        is_wider = word.axis == TIME and word is not rank.name and word.items != scope[TIME]
+        if is_wider and periods.holds(word.items, scope[TIME]):
+            return [during(scope, *word.items)]
+    has_own_year = not periods.is_undated(rank.name.items[0])
+    if has_own_year and TIME not in frame.setting.scope and not any_says(words, Cue.YEARLY):
+        return [widened(scope), without(scope, TIME)]
+    return [widened(scope)]
+
+
+def _place(rank: Rank, question: Question, pool: Scope, ledger: Ledger) -> Finding | None:
+    frame, axis = rank.frame, rank.name.axis
+    is_top_amount = question.measure == "amount" and not rank.from_bottom
+    if axis in ledger.sales.rankings and not is_top_amount:
+        return None
+    named = list(question.scope[axis])
+    if axis == TIME:
+        named = [unit for period in named for unit in ledger.units({TIME: (period,)}, rank.among)]
+    base = None if question.base is None else without(question.base, axis)
+    values = ledger.by_member(
+        Question(_kind(frame, question), question.measure, pool, base), rank.among
+    )
+    if not named or not values.keys() >= set(named):
+        return None
+    by_fall = base is not None and any_says(frame.clause.words + frame.setting.labels, *DOWN)
+    sign = -1 if rank.from_bottom != by_fall else 1
+    order = iter(values) if sign > 0 else reversed(values)
+    due = list(islice(order, rank.position - 1, rank.position - 1 + len(named)))
+    # Values are compared, not names, so that a tie makes both right.
+    claimed, true = ([values[one] * sign for one in names] for names in (named, due))
+    if true == (claimed if rank.in_order else sorted(claimed, reverse=True)):
+        return Finding("verified", question, ", ".join(named))
+    if not due or (rank.at_most and max(claimed) <= true[0]):
+        return Finding("unchecked", question)
+    return Finding("wrong", question, ", ".join(due))
+
+
+def _kind(frame: Frame, question: Question) -> Kind:
+    """`The largest rise` is in percent, unless an amount comes with it."""
+    if question.base is None:
+        return "level"
+    proof = frame.clause if frame.clause.figures else frame.following
+    return "difference" if proof.figures and not proof.is_percent else "growth"
