@@ -15,7 +15,7 @@ from pathlib import Path
 import pytest
 
 from agentlab.analyst.executor import Outcome, Sandbox, prepare
-from agentlab.config import Settings
+from agentlab.config import load_settings
 from agentlab.registry import Registry
 
 MB = 1024 * 1024
@@ -38,7 +38,7 @@ class SandboxContract:
 
     def load(self, **options: object) -> Sandbox:
         """Override it to add options, or if yours have other names than the bundled ones."""
-        executor = Registry().executor(self.name, Settings(plugins={self.name: options}))
+        executor = Registry().executor(self.name, load_settings(plugins={self.name: options}))
         assert isinstance(executor, Sandbox)
         return executor
 

@@ -56,7 +56,7 @@ def local_model():
         port = probe.getsockname()[1]
     command = [
         *(server_program(), "--model", weights(), "--host", "127.0.0.1", "--port", str(port)),
-        *("--ctx-size", str(CONTEXT_TOKENS), "--parallel", "1"),
+        *("--alias", "smollm2", "--ctx-size", str(CONTEXT_TOKENS), "--parallel", "1"),
         *("--jinja", "--chat-template-file", source() / TOOL_TEMPLATE),
     ]
     log = CACHE / "server.log"
