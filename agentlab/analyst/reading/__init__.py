@@ -4,7 +4,7 @@
 each column is for. `aggregate` makes one pass over every row, and `assemble` builds the result.
 """
 
-from agentlab.analyst.reading.aggregate import aggregate
+from agentlab.analyst.reading.aggregate import group_rows
 from agentlab.analyst.reading.assemble import assemble
 from agentlab.analyst.reading.options import ReadOptions
 from agentlab.analyst.reading.plan import make_plan
@@ -17,7 +17,7 @@ _NO_FLAGS = ReadOptions()
 
 
 def read_sales(source: str, options: ReadOptions = _NO_FLAGS) -> Sales:
-    """`source` is a path or a database URL. Raises `UserError` with the flag that settles a doubt."""
+    """`source` is a path or a database URL. A `UserError` names the flag that settles a doubt."""
     with open_table(source, options) as table:
         plan = make_plan(table, options)
-        return assemble(plan, aggregate(plan))
+        return assemble(plan, group_rows(plan))

@@ -1,8 +1,8 @@
 """How the file was read: each choice, with the amount that it moves."""
 
 from agentlab.analyst.reading import vocabulary as v
-from agentlab.analyst.reading.aggregate import Groups
-from agentlab.analyst.reading.arithmetic import largest
+from agentlab.analyst.reading.aggregate import NO_AMOUNT, Groups, Mark
+from agentlab.analyst.reading.arithmetic import Formula, largest
 from agentlab.analyst.reading.measure import tax_note
 from agentlab.analyst.reading.plan import Plan
 from agentlab.analyst.reading.query import kept_rows
@@ -17,6 +17,9 @@ _MOST_STATUSES = 30
 
 def account_for(plan: Plan, groups: Groups, sales: Sales) -> None:
     _amounts(plan, groups)
+    _rows(plan, groups)
+    if plan.measure.check:
+        _arithmetic(plan, groups, plan.measure.check)
     _dates(plan, sales)
     for dimension in sales.dimensions:
         if dimension.members <= _MOST_STATUSES:
@@ -29,42 +32,46 @@ def account_for(plan: Plan, groups: Groups, sales: Sales) -> None:
 
 
 def _amounts(plan: Plan, groups: Groups) -> None:
-    notes, measure, figures = plan.table.notes, plan.measure, groups.figures
+    notes, measure, amount = plan.table.notes, plan.measure, groups.sum("amount")
     if plan.wide:
-        notes.add("wide", column=plan.name, amount=figures["amount"])
+        notes.add("wide", column=plan.name, amount=amount)
         if total := plan.wide.total:
             query = f"SELECT sum({total.number}) FROM {kept_rows(plan, groups.left_out)}"
             stated = exact(plan.table.fetch(query)[0][0] or 0)
-            agrees = abs(stated - figures["amount"]) <= abs(stated) / 10_000
+            agrees = abs(stated - amount) <= abs(stated) / 10_000
             key = "total_column_agrees" if agrees else "total_column_differs"
             notes.add(key, column=total.name, amount=stated)
     else:
         key = "computed" if len(measure.amount.columns) > 1 else "measure"
-        notes.add(key, column=plan.name.replace("*", " × "), amount=figures["amount"])
+        notes.add(key, column=measure.amount.shown, amount=amount)
         if tax := tax_note(measure, plan.columns):
             notes.add(tax)
     for i, other in enumerate(measure.alternatives):
-        notes.add(
-            "alternative", column=other.name.replace("*", " × "), amount=figures[f"other_{i}"]
-        )
+        notes.add("alternative", column=other.shown, amount=groups.sum(f"other_{i}"))
 
-    if unreadable := int(figures["unreadable"]):
-        notes.add("unreadable", count=unreadable)
-    if (blank := int(figures["n"] - figures["read_rows"]) - unreadable) and not measure.order:
-        notes.add("blank", count=blank)
-    if check := measure.check:
-        formula = check.name.replace("*", " × ")
-        if figures["missing_amount"]:
-            notes.add("missing_amount", column=formula, amount=figures["missing_amount"])
-        if count := int(figures["disagreements"]):
-            notes.add("disagreements", column=formula, count=count, amount=figures["gap"])
-        else:
-            notes.add("arithmetic_agrees", column=formula)
-        discounts = [c for c in plan.columns if c.holds_numbers and c.role is Role.DISCOUNT]
-        if discounts and len(check.columns) == 2 and largest(discounts[0]):
-            notes.add("discount_apart", column=discounts[0].name)
-    if count := int(figures["negatives"]):
-        notes.add("negatives", count=count, amount=figures["negative_amount"])
+
+def _rows(plan: Plan, groups: Groups) -> None:
+    notes = plan.table.notes
+    if count := groups.count(Mark.UNREADABLE):
+        notes.add("unreadable", count=count)
+    if (count := groups.count(Mark.BLANK)) and not plan.measure.order:
+        notes.add("blank", count=count)
+    if count := groups.count(Mark.NEGATIVE):
+        notes.add("negatives", count=count, amount=groups.sum("amount", Mark.NEGATIVE))
+
+
+def _arithmetic(plan: Plan, groups: Groups, check: Formula) -> None:
+    notes = plan.table.notes
+    if missing := groups.sum("expected", NO_AMOUNT):
+        notes.add("missing_amount", column=check.shown, amount=missing)
+    if count := groups.count(Mark.DISAGREES):
+        gap = groups.sum("amount", Mark.DISAGREES) - groups.sum("expected", Mark.DISAGREES)
+        notes.add("disagreements", column=check.shown, count=count, amount=gap)
+    else:
+        notes.add("arithmetic_agrees", column=check.shown)
+    discounts = [c for c in plan.columns if c.holds_numbers and c.role is Role.DISCOUNT]
+    if discounts and len(check.columns) == 2 and largest(discounts[0]):
+        notes.add("discount_apart", column=discounts[0].name)
 
 
 def _dates(plan: Plan, sales: Sales) -> None:
@@ -92,7 +99,7 @@ def _undone_sales(plan: Plan, sales: Sales, dimension: Dimension) -> None:
 
 
 def _check_one_kind_of_figure(plan: Plan, sales: Sales, dimension: Dimension) -> None:
-    """A column whose labels are "Sales" and "Costs", or "Actual" and "Budget", must not be summed."""
+    """Rows labelled "Sales" and "Costs", or "Actual" and "Budget", must not be summed."""
     labels = sales.top(dimension.name, _MOST_STATUSES)[0]
     sold = [label for label in labels if label in v.ACTUAL or role_of(label) is Role.REVENUE]
     other = [

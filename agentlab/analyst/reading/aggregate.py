@@ -1,17 +1,18 @@
 """The one pass over every row, which leaves groups in the workspace's table `cells`."""
 
-from collections.abc import Sequence
+from collections import defaultdict
 from dataclasses import dataclass
 from decimal import Decimal
+from enum import IntFlag, auto
 
 from agentlab.analyst.reading.arithmetic import differ
-from agentlab.analyst.reading.columns import Column
 from agentlab.analyst.reading.decimal_marks import require_mark
 from agentlab.analyst.reading.plan import Plan
 from agentlab.analyst.reading.query import rows_sql
 from agentlab.analyst.reading.roles import is_total
+from agentlab.analyst.reading.suspects import SUSPECT_LABEL
 from agentlab.analyst.reading.table import SAMPLE_ROWS, exact
-from agentlab.analyst.reading.total_rows import SUSPECT_LABEL, find_total_rows
+from agentlab.analyst.reading.total_rows import find_total_rows
 from agentlab.analyst.reading.workspace import literal
 
 _MOST_GROUPS = 300_000
@@ -20,58 +21,82 @@ _USUAL_DAYS = 1_000
 """A sample of a sorted file shows few of its days."""
 
 
+class Mark(IntFlag):
+    """What is notable in a row. Grouping by it is cheaper than an aggregate for each."""
+
+    BLANK = auto()
+    UNREADABLE = auto()
+    NEGATIVE = auto()
+    DISAGREES = auto()
+    NO_QUANTITY = auto()
+
+
+NO_AMOUNT = Mark.BLANK | Mark.UNREADABLE
+
+
 @dataclass(frozen=True)
 class Groups:
     parts: list[list[str]]
     """The keys of each grouping. The first holds `dated`."""
     left_out: list[int]
-    figures: dict[str, Decimal]
-    """Each aggregate, over the whole table."""
+    largest: Decimal | None
+    """None if no amount could be read."""
+    by_marks: dict[str, dict[Mark, Decimal]]
+
+    def sum(self, figure: str, marked: Mark | None = None) -> Decimal:
+        """Over all the rows, or those that have one of the marks."""
+        values = self.by_marks[figure].items()
+        return exact(sum(value for marks, value in values if marked is None or marks & marked))
+
+    def count(self, marked: Mark | None = None) -> int:
+        return int(self.sum("n", marked))
 
 
-def aggregate(plan: Plan) -> Groups:
+def group_rows(plan: Plan) -> Groups:
     """The sample's guesses are put to every row, and the pass is redone if one was wrong."""
-    small = plan.table.rows <= SAMPLE_ROWS
-    sampled_total = any(is_total(value) for column in plan.columns for value in column.values)
-    looked = small or sampled_total
-    groups = _group(plan, find_total_rows(plan) if looked else [])
-    if not small and _learn_spellings(plan, groups):
-        plan.table.notes.forget("totals", "totals_agree", "totals_differ")
-        groups = _group(plan, find_total_rows(plan) if looked else [])
-    if not looked and _shows_total_rows(plan, groups) and (left_out := find_total_rows(plan)):
+    whole_sample = plan.table.rows <= SAMPLE_ROWS
+    wary = whole_sample or any(is_total(cell) for column in plan.columns for cell in column.values)
+    groups = _group(plan, find_total_rows(plan) if wary else [])
+    while not whole_sample and _learn_spellings(plan, groups):
+        groups = _group(plan, find_total_rows(plan) if wary else [])
+    if not wary and _shows_total_rows(plan, groups) and (left_out := find_total_rows(plan)):
         groups = _group(plan, left_out)
     return groups
 
 
 def _group(plan: Plan, left_out: list[int]) -> Groups:
-    measure = plan.measure
-    aggregates = {
-        "amount": "sum(amount)",
-        "n": "count(*)",
-        "read_rows": "count(amount)",
-        "largest": "max(amount)",
-        "unreadable": "count(CASE WHEN amount IS NULL AND trim(cell) <> '' THEN 1 END)",
-        "negatives": "count(CASE WHEN amount < 0 THEN 1 END)",
-        "negative_amount": "sum(CASE WHEN amount < 0 THEN amount END)",
-        "quantity": "sum(quantity)" if measure.quantity else "NULL",
+    measure, table = plan.measure, plan.table
+    summed = ["amount", *(f"other_{i}" for i in range(len(measure.alternatives)))]
+    tests = {
+        "amount IS NULL AND coalesce(trim(cell), '') = ''": Mark.BLANK,
+        "amount IS NULL AND trim(cell) <> ''": Mark.UNREADABLE,
+        "amount < 0": Mark.NEGATIVE,
     }
     if measure.quantity:
-        aggregates["counted_rows"] = "count(quantity)"
+        summed.append("quantity")
+        tests["quantity IS NULL"] = Mark.NO_QUANTITY
     if measure.check:
-        amount = plan.table.approximate("amount")
-        aggregates["disagreements"] = f"count(CASE WHEN {differ(amount, 'expected')} THEN 1 END)"
-        aggregates["gap"] = (
-            f"sum(CASE WHEN {differ(amount, 'expected')} THEN {amount} - expected END)"
-        )
-        aggregates["missing_amount"] = "sum(CASE WHEN amount IS NULL THEN expected END)"
-    aggregates |= {f"other_{i}": f"sum(other_{i})" for i in range(len(measure.alternatives))}
+        summed.append("expected")
+        tests[differ(table.approximate("amount"), "expected")] = Mark.DISAGREES
+    marks = " + ".join(f"CASE WHEN {test} THEN {mark:d} ELSE 0 END" for test, mark in tests.items())
+    aggregates = {name: f"sum({name})" for name in summed} | {"n": "count(*)"}
 
-    parts = _parts(plan)
-    plan.table.store_groups(rows_sql(plan, left_out), parts, aggregates)
-    overall = ", ".join(f"{'max' if a == 'largest' else 'sum'}({a})" for a in aggregates)
-    [values] = plan.table.workspace.fetch(f"SELECT {overall} FROM cells WHERE part = 0")
-    figures = {name: exact(value or 0) for name, value in zip(aggregates, values, strict=True)}
-    return Groups(parts, left_out, figures)
+    first, *others = parts = _parts(plan)
+    table.store_groups(
+        f"SELECT sale.*, {marks} AS marks FROM ({rows_sql(plan, left_out)}) sale",
+        [[*first, "marks"], *others],
+        {"quantity": "NULL"} | aggregates | {"largest": "max(amount)"},
+    )
+    found = table.workspace.fetch(
+        f"SELECT marks, max(largest), {', '.join(f'sum({name})' for name in aggregates)}"
+        " FROM cells WHERE part = 0 GROUP BY marks"
+    )
+    by_marks: dict[str, dict[Mark, Decimal]] = defaultdict(dict)
+    for code, _, *values in found:
+        for name, value in zip(aggregates, values, strict=True):
+            by_marks[name][Mark(int(code))] = exact(value or 0)
+    largest = max((exact(row[1]) for row in found if row[1] is not None), default=None)
+    return Groups(parts, left_out, largest, by_marks)
 
 
 def _parts(plan: Plan) -> list[list[str]]:
@@ -93,9 +118,8 @@ def _parts(plan: Plan) -> list[list[str]]:
 
 
 def _learn_spellings(plan: Plan, groups: Groups) -> bool:
-    figures, quantity = groups.figures, plan.measure.quantity
-    unread: Sequence[Column] = plan.money if figures["read_rows"] < figures["n"] else []
-    if quantity and figures["counted_rows"] < figures["n"] and quantity not in unread:
+    unread = plan.money if groups.count(Mark.UNREADABLE) else []
+    if (quantity := plan.measure.quantity) and groups.count(Mark.NO_QUANTITY):
         unread = [*unread, quantity]
     learned = [column for column in unread if column.learn_from_all_rows(unread_only=True)]
     for column in learned:
@@ -105,11 +129,9 @@ def _learn_spellings(plan: Plan, groups: Groups) -> bool:
 
 def _shows_total_rows(plan: Plan, groups: Groups) -> bool:
     """A label that says "total", or an amount large enough to be half of everything."""
-    figures = groups.figures
-    if 3 * figures["largest"] >= figures["amount"]:
+    if 3 * (groups.largest or 0) >= groups.sum("amount"):
         return True
     keys = dict.fromkeys(key for part in groups.parts for key in part)
-    worded = " OR ".join(
-        f"regexp_full_match(lower({key}), {literal(SUSPECT_LABEL)})" for key in keys
-    )
-    return bool(plan.table.workspace.fetch(f"SELECT 1 FROM cells WHERE {worded} LIMIT 1"))
+    worded = (f"regexp_full_match(lower({key}), {literal(SUSPECT_LABEL)})" for key in keys)
+    query = f"SELECT 1 FROM cells WHERE {' OR '.join(worded)} LIMIT 1"
+    return bool(plan.table.workspace.fetch(query))

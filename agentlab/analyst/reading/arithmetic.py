@@ -23,6 +23,14 @@ class Formula:
     def name(self) -> str:
         return self.template.format(*(column.name for column in self.columns))
 
+    @property
+    def shown(self) -> str:
+        """For a reader."""
+        spaced = self.template.replace("abs({})", "{}")
+        for sign, written in {"*": " × ", "-": " − ", "+": " + "}.items():
+            spaced = spaced.replace(sign, written)
+        return spaced.format(*(column.name for column in self.columns))
+
     def then(self, template: str, *columns: Column) -> "Formula":
         return Formula(self.template + template, self.columns + columns)
 

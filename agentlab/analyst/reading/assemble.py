@@ -17,11 +17,12 @@ from agentlab.errors import UserError
 
 
 def assemble(plan: Plan, groups: Groups) -> Sales:
-    table, figures = plan.table, groups.figures
-    if not figures["read_rows"]:
+    table = plan.table
+    if groups.largest is None:
         asked = plan.options.currency
+        wanted = f"amount in {asked}" if asked else "readable amount"
         raise UserError(
-            f"{table.name}: {plan.name!r} holds no readable amount{f' in {asked}' if asked else ''}.",
+            f"{table.name}: {plan.name!r} holds no {wanted}.",
             hint="Check --currency." if asked else "Pass --measure with another column.",
         )
     order, dates = _dates(plan)
@@ -52,7 +53,7 @@ def assemble(plan: Plan, groups: Groups) -> Sales:
         date_column=plan.timeline.name if plan.timeline and dates else None,
         first_day=days[0] if days else None,
         last_day=days[-1] if days else None,
-        largest_row=figures["largest"],
+        largest_row=groups.largest,
     )
     query = Query(rows_sql(plan, groups.left_out, checks=False), tuple(names.values()), order)
     sales = Sales(reading, tuple(dimensions.values()), tuple(cuboids), rankings, query)
@@ -66,9 +67,13 @@ def assemble(plan: Plan, groups: Groups) -> Sales:
 def _dates(plan: Plan) -> tuple[str, dict[str, When]]:
     if plan.timeline is None:
         return "dmy", {}
+    asked = plan.options.date_order
     cells = plan.table.workspace.fetch("SELECT DISTINCT dated FROM cells WHERE dated NOT NULL")
     texts = [cell for (cell,) in cells]
-    return read_dates(texts, plan.timeline, plan.columns, plan.options.date_order)
+    if plan.wide and not plan.timeline.columns:
+        # A period with no sales still tells how the others are written.
+        asked, _ = read_dates(plan.wide.periods, plan.timeline, plan.columns, asked)
+    return read_dates(texts, plan.timeline, plan.columns, asked)
 
 
 def _stand_for_months(days: list[str]) -> bool:
@@ -81,6 +86,6 @@ def _stand_for_months(days: list[str]) -> bool:
 
 def _source_rows(plan: Plan, groups: Groups) -> int:
     if not plan.wide:
-        return int(groups.figures["n"])
+        return groups.count()
     [(rows,)] = plan.table.fetch(f"SELECT count(*) FROM {kept_rows(plan, groups.left_out)}")
     return int(rows)

@@ -87,10 +87,9 @@ class Column:
     def learn_from_all_rows(self, *, unread_only: bool) -> bool:
         """Whether the rest of the table writes numbers in a way that the sample did not show."""
         where = f"{self.number} IS NULL" if unread_only else "1 = 1"
-        known = self.notation.spellings
-        found = Notation.of(self._shapes(self.table.relation, where)).spellings
-        self.notation = replace(self.notation, spellings=tuple(dict.fromkeys(known + found)))
-        return self.notation.spellings != known
+        before, found = self.number, Notation.of(self._shapes(self.table.relation, where))
+        self.notation = replace(self.notation, spellings=self.notation.spellings + found.spellings)
+        return self.number != before
 
 
 def profile(table: Table) -> list[Column]:
@@ -116,7 +115,7 @@ def named_column(columns: list[Column], name: str, flag: str) -> Column:
 
 def _column(table: Table, header: str) -> Column:
     private = header in vocabulary.CONTACT or header in vocabulary.FREE_TEXT
-    if private and role_of(header) not in (Role.REVENUE, Role.AMOUNT):
+    if private and role_of(header) not in (Role.REVENUE, Role.AMOUNT, Role.QUANTITY):
         return Column(header, table, {}, 0, 0)
     cell = table.text(header)
     found = table.fetch(

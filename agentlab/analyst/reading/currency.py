@@ -6,7 +6,7 @@ from agentlab.analyst.reading import vocabulary as v
 from agentlab.analyst.reading.columns import Column
 from agentlab.analyst.reading.notes import listed
 from agentlab.analyst.reading.number_sql import any_of
-from agentlab.analyst.reading.numbers import GROUPERS, PADDING, currency_of
+from agentlab.analyst.reading.numbers import GROUPERS, PADDING, currency_of, named_currency
 from agentlab.analyst.reading.words import words
 from agentlab.analyst.reading.workspace import literal
 from agentlab.errors import UserError
@@ -74,8 +74,7 @@ def _code(text: str) -> str:
 
 
 def _in_headers(money: list[Column]) -> set[str]:
-    named = (word for column in money for word in words(column.name) if len(word) > 2)
-    return {code for word in named if (code := currency_of(word))}
+    return {code for column in money if (code := named_currency(column.name))}
 
 
 def _unit_pattern(units: list[str]) -> str:

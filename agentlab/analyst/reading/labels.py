@@ -1,6 +1,6 @@
 """One spelling for labels that differ only by case or spaces."""
 
-from agentlab.analyst.reading.dimensions import CONTACT_PATTERN, is_personal
+from agentlab.analyst.reading.personal import CONTACT_PATTERN, is_personal
 from agentlab.analyst.reading.vocabulary import PLACEHOLDERS
 from agentlab.analyst.reading.workspace import Workspace, literal
 from agentlab.analyst.sales import Dimension
@@ -35,6 +35,7 @@ def unify(workspace: Workspace, key: str, part: int, name: str) -> Dimension:
             f" WHERE {key} = raw AND raw IS DISTINCT FROM label"
         )
     commonest = workspace.fetch(
-        f"SELECT tidy FROM spellings WHERE tidy NOT NULL ORDER BY n DESC, tidy LIMIT {_JUDGED_LABELS}"
+        f"SELECT tidy FROM spellings WHERE tidy NOT NULL"
+        f" ORDER BY n DESC, tidy LIMIT {_JUDGED_LABELS}"
     )
     return Dimension(name, members, contacts or is_personal(name, [row[0] for row in commonest]))

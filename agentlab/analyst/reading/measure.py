@@ -8,7 +8,7 @@ from agentlab.analyst.reading import vocabulary as v
 from agentlab.analyst.reading.arithmetic import Formula, best_fit, is_smaller, per_order
 from agentlab.analyst.reading.columns import Column
 from agentlab.analyst.reading.notes import listed
-from agentlab.analyst.reading.numbers import spelling_of
+from agentlab.analyst.reading.numbers import named_currency, spelling_of
 from agentlab.analyst.reading.products import (
     LESS_AMOUNT,
     LESS_PERCENT,
@@ -97,7 +97,7 @@ def _revenue(columns: list[Column], candidates: list[Column], order: Column | No
     repeated = [c for c in candidates if order and _repeats(c, order, numbers)]
     own = [c for c in candidates if c not in repeated] or _unnamed_amounts(numbers)
     if 0 < len(own) <= _MOST_CANDIDATES:
-        own = _narrowed(own, numbers)
+        own = _narrowed(own, columns)
     if len(own) == 1:
         return Formula.of(own[0])
     if own:
@@ -120,8 +120,10 @@ def _unnamed_amounts(numbers: list[Column]) -> list[Column]:
     return [c for c in unknown if c.notation.units or c.name in v.MONEY]
 
 
-def _narrowed(candidates: list[Column], numbers: list[Column]) -> list[Column]:
+def _narrowed(candidates: list[Column], columns: list[Column]) -> list[Column]:
     """Each preference applies only if it leaves a candidate."""
+    mixed_currencies = any(c.name in v.CURRENCY and c.distinct > 1 for c in columns)
+    numbers = [column for column in columns if column.holds_numbers]
     preferences: list[Callable[[Column], object]] = [
         lambda c: c.name not in v.WITH_TAX,
         lambda c: not _counts_units(c, candidates, numbers),
@@ -134,6 +136,7 @@ def _narrowed(candidates: list[Column], numbers: list[Column]) -> list[Column]:
         lambda c: c.role is Role.REVENUE,
         lambda c: c.name in v.SUBTOTAL,
         lambda c: c.name not in v.SETTLED,
+        lambda c: mixed_currencies and (c.name in v.CONVERTED or named_currency(c.name)),
         lambda c: _is_product(c, numbers),
     ]
     for preferred in preferences:

@@ -1,4 +1,4 @@
-"""What the report says about the reading. Notes name columns and amounts, and never quote a cell."""
+"""What the report says about the reading. Notes name columns and amounts, never a cell."""
 
 import tomllib
 from collections.abc import Iterable

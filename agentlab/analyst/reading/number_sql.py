@@ -10,6 +10,10 @@ from agentlab.analyst.reading.workspace import literal
 def number_sql(cell: str, notation: Notation, table: Table) -> str:
     """The exact value of a text cell, or NULL if it is spelled in any other way."""
     marks = notation.proven_marks or notation.presumed_mark
+    plain = all(re.fullmatch(r"-?[0-9]*\.?[0-9]+", s.text) for s in notation.spellings)
+    if plain and marks == "." and table.safe_casts:
+        # A cast refuses any other spelling by itself, twice as fast as a pattern.
+        return table.decimal(cell, wide=is_wide(notation))
     branches = [
         _branch(cell, notation, mark, table)
         for mark in sorted(marks, key=lambda mark: mark != notation.presumed_mark)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from agentlab.analyst.reading.vocabulary import CURRENCY_CODES, CURRENCY_SIGNS
+from agentlab.analyst.reading.words import words
 
 DASHES = "-–—−"
 _SPACES = " \t\u00a0\u202f\u2009"
@@ -45,6 +46,11 @@ class Spelling:
 def currency_of(text: str) -> str | None:
     code = text.strip().upper()
     return code if code in CURRENCY_CODES else CURRENCY_SIGNS.get(code.lower())
+
+
+def named_currency(header: str) -> str | None:
+    """Of "Amount (EUR)" or "ventes_euro"."""
+    return next(filter(None, (currency_of(word) for word in words(header) if len(word) > 2)), None)
 
 
 def spelling_of(text: str) -> Spelling | None:

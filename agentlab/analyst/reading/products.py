@@ -11,7 +11,9 @@ from agentlab.analyst.reading.roles import Role
 from agentlab.errors import UserError
 
 LESS_RATE, LESS_PERCENT, LESS_AMOUNT = "*(1-{})", "*(1-{}/100)", "-abs({})"
+_PLUS_TAX = ("+{}", "*(1+{}/100)", "*(1+{})")
 _MOST_OF_A_KIND = 3
+_MOST_FORMULAS = 200
 
 
 def having(numbers: list[Column], *roles: Role) -> list[Column]:
@@ -30,9 +32,11 @@ def possible_products(numbers: list[Column], amount: Column) -> list[Formula]:
     gross = [Formula("{}*{}", pair) for pair in pairs if pair[0] is not pair[1]]
     ways = product(gross, (LESS_RATE, LESS_PERCENT, LESS_AMOUNT), some(Role.DISCOUNT))
     net = gross + [formula.then(way, discount) for formula, way, discount in ways]
-    taxed = [formula.then("+{}", tax) for formula, tax in product(net, some(Role.TAX)[:1])]
+    taxes = product(net, _PLUS_TAX, some(Role.TAX)[:2])
+    taxed = [formula.then(way, tax) for formula, way, tax in taxes]
     shipping = some(Role.SHIPPING)[:1]
-    return net + taxed + [f.then("+{}", column) for f, column in product(net + taxed, shipping)]
+    shipped = [formula.then("+{}", column) for formula, column in product(net + taxed, shipping)]
+    return (net + taxed + shipped)[:_MOST_FORMULAS]
 
 
 def computed_amount(numbers: list[Column]) -> Formula | None:
@@ -50,7 +54,8 @@ def computed_amount(numbers: list[Column]) -> Formula | None:
     [price] = prices
     if not quantities:
         sold = any(c in v.DATE or c in v.DOCUMENT for c in price.table.headers)
-        return Formula.of(price) if sold and price.name not in v.PER_UNIT else None
+        plain = not v.MONEY.removed_from(v.SALE_PRICE.removed_from(price.name))
+        return Formula.of(price) if sold and plain else None
     if price.name not in v.PER_UNIT and _is_line_total(price, quantities[0]):
         return Formula.of(price)
     gross = Formula("{}*{}", (quantities[0], price))

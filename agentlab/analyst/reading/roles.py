@@ -39,8 +39,8 @@ def role_of(header: str) -> Role:
         return Role.OTHER
     for terms, role in (
         (v.DISCOUNT, Role.DISCOUNT),
-        (v.RATIO, Role.OTHER),
         (v.TAX, Role.TAX),
+        (v.RATIO, Role.OTHER),
         (v.SHIPPING, Role.SHIPPING),
         (v.COST, Role.COST),
     ):

@@ -32,6 +32,8 @@ class Table(ABC):
     relation: str = "sales"
     sample: str = "sample"
     """Up to `SAMPLE_ROWS` rows, in runs of neighbours. What they suggest is checked on all."""
+    safe_casts: bool = False
+    """Whether `decimal` gives NULL for a text that is no number, instead of failing."""
     in_file_order: str = ""
     """What a window needs to follow `row_rank`. A file's rows already come in order."""
     typed_numbers: frozenset[str] = frozenset()

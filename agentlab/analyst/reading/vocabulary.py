@@ -23,6 +23,8 @@ AMOUNT_FILLER = Terms(
 )
 MONEY = Terms("eur, euro, keur, usd, dollar, gbp, chf, cad, aud, inr, value, valeur")
 PRICE = Terms("price, prix, pu, puht, pvht, tarif, unit amount, per unit, unitaire, preis, precio")
+SALE_PRICE = Terms("price, prix, sale, selling, sold, vente, final, net, total, ticket, ht, ttc")
+"""A price that is the whole sale, in a file with no quantity, uses no other word."""
 PER_UNIT = Terms("unit, unitaire, each, pu, puht")
 LIST_PRICE = Terms("list, catalogue, msrp, mrp, retail, public, regular, original, compare")
 QUANTITY = Terms(
@@ -50,8 +52,8 @@ NOT_SOLD = Terms(
 NOT_SALES = Terms(
     "gross income, net income, annual income, rating, score, note, average, avg, mean, moyen,"
     "moyenne, balance, solde, outstanding, reste, acompte, deposit, weight, poids, age, count,"
-    "nombre, nb, orders, commandes, transactions, invoices, latitude, longitude, points, per, limit,"
-    "tendered, min, max, median"
+    "nombre, nb, orders, commandes, transactions, invoices, latitude, longitude, points, per,"
+    "limit, tendered, min, max, median"
 )
 """No amount, though it may qualify a price or a quantity."""
 NET = Terms(
@@ -65,15 +67,17 @@ GROSS = Terms(
 BEFORE_TAX = Terms(
     "ht, caht, puht, pvht, htva, hors taxe, hors tva, avant taxe, pretax, pre tax, before tax,"
     "before vat, ex vat, ex tax, ex gst, exc vat, excl vat, excl tax, excl gst, excluding vat,"
-    "excluding tax, tax excl, tax excluded, without tax, without vat, net of tax, net of vat, untaxed"
+    "excluding tax, tax excl, tax excluded, without tax, without vat, net of tax, net of vat,"
+    "untaxed"
 )
 WITH_TAX = Terms(
-    "ttc, cattc, tvac, toutes taxes, tva incluse, tva comprise, inc vat, inc tax, inc gst, incl vat,"
-    "incl tax, incl gst, including vat, including tax, tax incl, tax included, with tax, with vat,"
-    "after tax, net à payer"
+    "ttc, cattc, tvac, toutes taxes, tva incluse, tva comprise, inc vat, inc tax, inc gst,"
+    "incl vat, incl tax, incl gst, including vat, including tax, tax incl, tax included, with tax,"
+    "with vat, after tax, net à payer"
 )
 SUBTOTAL = Terms("subtotal, sub total, sous total")
-SETTLED = Terms("paid, payé, réglé, encaissé, received, captured, due, dû, converted")
+SETTLED = Terms("paid, payé, réglé, encaissé, received, captured, due, dû")
+CONVERTED = Terms("converted, converti, base, home")
 SCALED = Terms("k, keur, meur, m eur, m usd, milliers, thousands, millions, 000, cents, centimes")
 
 # Identifiers and time
@@ -117,22 +121,24 @@ FRENCH = Terms(
 
 PLACE = Terms(
     "region, country, pays, market, marché, territory, territoire, zone, area, continent, store,"
-    "shop, magasin, boutique, branch, agence, outlet, point vente, pdv, site, location, lieu,"
-    "city, ville, state, province, county, département, district, warehouse, entrepôt, dépôt"
+    "shop, magasin, boutique, branch, agence, outlet, point vente, pdv, site, location, lieu, city,"
+    "ville, state, province, county, département, district, warehouse, entrepôt, dépôt"
 )
 OFFER = Terms(
     "category, catégorie, subcategory, family, famille, gamme, rayon, product, produit, item,"
-    "lineitem, article, brand, marque, model, modèle, sku, stock code, department, service, plan"
+    "lineitem, article, brand, marque, model, modèle, sku, stock code, department, dept, service,"
+    "plan, collection, range, variant"
 )
 TRAIT = Terms(
     "segment, channel, canal, type, status, statut, état, mode, method, moyen, paiement, size,"
     "taille, colour, color, couleur, gender, genre, sexe, priority, priorité, tier, class, classe,"
     "sector, secteur, industry, division, platform, currency, devise, monnaie, fulfilment,"
-    "fulfillment, band, payment"
+    "fulfillment, band, payment, source, campaign, campagne, season, saison, sheet"
 )
 CUSTOMER = Terms(
     "customer, cust, client, buyer, acheteur, account, compte, tiers, company, société, entreprise,"
-    "raison sociale, user, utilisateur, member, membre, patient, guest, recipient, destinataire"
+    "raison sociale, user, utilisateur, member, membre, patient, guest, recipient, destinataire,"
+    "supplier, vendor, provider, fournisseur"
 )
 CUSTOMER_TRAIT = Terms(
     "type, segment, category, catégorie, gender, sexe, status, statut, tier, country, pays, region,"
@@ -141,16 +147,22 @@ CUSTOMER_TRAIT = Terms(
 """Beside a `CUSTOMER` word, these describe a group and name nobody."""
 PERSON = Terms(
     "salesperson, salesman, person, personne, rep, representative, représentant, vendeur, vendeuse,"
-    "commercial, seller, agent, manager, responsable, directeur, director, chef, gérant, lead, head,"
-    "owner, propriétaire, employee, employé, staff, cashier, caissier, conseiller, contact, by, par,"
-    "first name, last name, full name, surname, prénom, nom famille, family name, billing name,"
-    "shipping name, holder, author, auteur, driver"
+    "commercial, seller, agent, manager, responsable, directeur, director, chef, gérant, lead,"
+    "head, owner, propriétaire, employee, employé, staff, cashier, caissier, conseiller, contact,"
+    "by, par, first name, last name, full name, surname, prénom, nom famille, family name,"
+    "billing name, shipping name, holder, author, auteur, driver"
 )
+QUALIFIER = Terms(
+    "sub, sous, main, group, groupe, level, ship, shipping, billing, bill, to, delivery, livraison,"
+    "facturation, financial, business, geo, geographic, origin, destination, or, fiscal, iso"
+)
+"""Words that leave a harmless header harmless."""
 NAME = Terms("name, nom")
 PROSE = Terms("description, désignation, libellé, label, title, titre, intitulé")
 CONTACT = Terms(
     "email, mail, courriel, phone, telephone, tel, mobile, portable, fax, address, adresse, street,"
-    "rue, zip, zipcode, postal, postcode, cp, iban, card number, ip, url, password, siret, siren, ssn"
+    "rue, zip, zipcode, postal, postcode, cp, iban, card number, ip, url, password, siret, siren,"
+    "ssn"
 )
 FREE_TEXT = Terms(
     "comment, commentaire, notes, remark, remarque, memo, message, observation, review, feedback"
@@ -180,6 +192,7 @@ PLACEHOLDERS = (
 """Stand for a missing value. "NA" is not one: it can be North America."""
 TOTAL = "(grand |sub|sub |sub-|sous |sous-|s/)?(totals?|totaux|totale)( g[eé]n[eé]ral)?"
 TOTAL_LABEL = f"[^a-z0-9]*{TOTAL}([^a-z].*)?|.*[^a-z]{TOTAL}[^a-z0-9]*"
+SURE_TOTAL = "(grand|sub|sous)[ -]?tota|total g[eé]n[eé]ral"
 SUMMARY = "(sum|somme|ensemble|cumul|all|tous|toutes|overall|average|moyenne|count|min|max)"
 CURRENCY_SIGNS = {
     **{"€": "EUR", "euro": "EUR", "euros": "EUR", "$": "USD", "us$": "USD", "$us": "USD"},

@@ -11,6 +11,8 @@ _WORD = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|[0-9]+|[^\W\d_]+")
 _LINKS = frozenset({"of", "the", "in", "de", "du", "des", "d", "l", "la", "le", "en", "a"})
 # "Total orders" is a count, and "Order total" an amount.
 _COUNTED = frozenset({"orders", "items", "transactions", "commandes", "articles", "invoices"})
+_SHORT_ENDINGS = ("id", "no", "ht")
+"""Of glued headers. Any other would split "weekly" into "week" and "ly", for last year."""
 _known: set[str] = set()
 
 
@@ -68,6 +70,7 @@ def _unglued(word: str) -> list[str] | None:
         return [word]
     for cut in range(len(word) - 2, 2, -1):
         head = _singular(word[:cut])
-        if head in _known and (tail := _unglued(word[cut:])):
+        whole_word = len(word) - cut > 2 or word[cut:] in _SHORT_ENDINGS
+        if head in _known and whole_word and (tail := _unglued(_singular(word[cut:]))):
             return [head, *tail]
     return None

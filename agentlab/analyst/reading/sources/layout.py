@@ -1,5 +1,6 @@
 """The rows under a header, without what people add around a table."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import accumulate, pairwise
 
@@ -62,7 +63,8 @@ def _is_remark(row: list[str], width: int, after_gap: bool) -> bool:
     if len(cells) == 1:
         return width > 2 or len(row) < width or after_gap or len(cells[0].split()) > 3
     # A sentence, cut at its commas.
-    return all(cell.startswith(" ") for cell in cells[1:]) and not row[0].startswith(" ")
+    opens_as_a_note = re.match(r"(?i)[*#]|(source|note|nb)s? ?:", cells[0]) is not None
+    return opens_as_a_note or (after_gap and len(row) != width and not looks_like_header(row))
 
 
 def _lines_up(row: list[str], model: list[str], width: int) -> bool:
@@ -71,18 +73,20 @@ def _lines_up(row: list[str], model: list[str], width: int) -> bool:
         return False
     if not model:
         return len(row) > width or has_number(row)
-    pairs = [pair for pair in zip(row, model, strict=False) if all(pair)]
+    pairs = [(cell, other) for cell, other in zip(row, model, strict=False) if cell]
     return all(bool(spelling_of(cell)) == bool(spelling_of(other)) for cell, other in pairs)
 
 
 def filled_down(rows: list[list[str]], header: Header, notes: Notes) -> list[list[str]]:
     """A pivot table names each group on its first row only. Changes the rows in place."""
     body = [row for row in rows if not any(map(is_total, filled(row[:3])))]
-    starts: list[bool] = [False] * len(body)
+    has_subtotals = len(rows) - len(body) > 1
+    least = 1 if has_subtotals else max(2, len(body) / 3)
+    starts = [False] * len(body)
     for column, name in enumerate(header.names[:-2]):
         if not any(row[column] for row in body):
             continue
-        if not _is_outline(body, column, starts):
+        if not _is_outline(body, column, starts, least):
             break
         starts = [bool(row[column]) for row in body]
         for previous, row in pairwise(body):
@@ -91,14 +95,16 @@ def filled_down(rows: list[list[str]], header: Header, notes: Notes) -> list[lis
     return rows
 
 
-def _is_outline(rows: list[list[str]], column: int, parent_starts: list[bool]) -> bool:
-    """Blanks are common, and no label comes back within its parent group."""
+def _is_outline(
+    rows: list[list[str]], column: int, parent_starts: list[bool], least: float
+) -> bool:
+    """At least so many blanks, and no label comes back within its parent group."""
     groups = accumulate(map(int, parent_starts))
     labels = [(group, row[column]) for group, row in zip(groups, rows, strict=True) if row[column]]
     continued = [row for row in rows if not row[column]]
     return (
         bool(rows[0][column])
-        and len(continued) >= max(2, len(rows) / 3)
+        and len(continued) >= least
         and len(set(labels)) == len(labels)
         and all(any(not spelling_of(c) for c in filled(row[column:])) for row in continued)
     )

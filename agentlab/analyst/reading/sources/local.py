@@ -18,6 +18,7 @@ _NUMBER_TYPES = ("INT", "DECIMAL", "DOUBLE", "FLOAT")
 
 @dataclass(kw_only=True)
 class LocalTable(Table):
+    safe_casts: bool = True
     repair: Callable[[], None] | None = None
     """Reads the file again, row by row, if DuckDB trips on it."""
 
@@ -69,7 +70,12 @@ class LocalTable(Table):
 
     def read_from(self, path: Path, separator: str = ",", skip: int = 0) -> None:
         rows = csv_sql(path, dict.fromkeys(self.headers, "VARCHAR"), separator, skip)
-        self.fetch(f"CREATE OR REPLACE VIEW sales AS FROM {rows}")
+        # Empty rows and repeated headers that the sample did not show are dropped.
+        not_header = " OR ".join(f"{self.quote(h)} <> {literal(h)}" for h in self.headers[:2])
+        not_empty = f"coalesce({', '.join(map(self.quote, self.headers))}) NOT NULL"
+        self.fetch(
+            f"CREATE OR REPLACE VIEW sales AS FROM {rows} WHERE coalesce({not_header}, {not_empty})"
+        )
 
     def fill(self, rows: Iterable[Sequence[str]]) -> None:
         """Takes tidy rows as the content of the table."""

@@ -1,6 +1,7 @@
 """CSV and TSV files. A large, regular one goes straight to DuckDB; any other is tidied first."""
 
 import csv
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
@@ -69,7 +70,7 @@ def _shape(path: Path, name: str) -> tuple[str, Header]:
     best = max(shapes, key=lambda shape: shape[0], default=None)
     if errors and (best is None or len(best[2].cells) == 1):
         raise errors[-1]
-    if best is None:
+    if best is None or (len(best[2].cells) == 1 and re.search("[,\t|][0-9]", best[2].cells[0])):
         raise UserError(
             f"{name} has no header row above its figures.",
             hint=f"Name the columns in one of the first {HEAD_ROWS} lines.",

@@ -49,13 +49,12 @@ class _Sheet:
 def open_workbook(path: Path, name: str, wanted: str | None, workspace: Workspace) -> LocalTable:
     notes = Notes()
     try:
-        if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                unpacked = sum(member.file_size for member in archive.infolist())
-            check_unpacked(name, path.stat().st_size, unpacked, MAX_WORKBOOK_BYTES)
+        members = _zipped_sizes(path)
+        check_unpacked(name, path.stat().st_size, sum(members.values()), MAX_WORKBOOK_BYTES)
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            merges = "mimetype" not in members  # OpenDocument files do not give theirs.
             found = [
-                _read_sheet(book.get_sheet_by_name(title), name, notes)
+                _read_sheet(book.get_sheet_by_name(title, load_merged_cells=merges), name, notes)
                 for title in _titles(book, name, wanted)
             ]
             count = len(book.sheet_names)
@@ -82,6 +81,13 @@ def open_workbook(path: Path, name: str, wanted: str | None, workspace: Workspac
     )
     table.fill(row + [sheet.name] * labelled for sheet in sheets for row in sheet.under(names))
     return table
+
+
+def _zipped_sizes(path: Path) -> dict[str, int]:
+    if not zipfile.is_zipfile(path):
+        return {}
+    with zipfile.ZipFile(path) as archive:
+        return {member.filename: member.file_size for member in archive.infolist()}
 
 
 def _titles(book: CalamineWorkbook, name: str, wanted: str | None) -> list[str]:
