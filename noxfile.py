@@ -68,3 +68,15 @@ def benchmarks(session: nox.Session) -> None:
     every = [script.stem for script in scripts if "\ndef main(" in script.read_text("utf-8")]
     for name in session.posargs or every:
         session.run(sys.executable, "-m", f"tests.benchmarks.{name}")
+
+
+@nox.session
+def local_model(session: nox.Session) -> None:
+    """Dossiers and an analysis on a small real model, downloaded and built on first use."""
+    session.run(sys.executable, "-m", "tests.live.local")
+
+
+@nox.session
+def live(session: nox.Session) -> None:
+    """The same checks on real Gemini, with your key, for at most $0.25."""
+    session.run(sys.executable, "-m", "tests.live.gemini")

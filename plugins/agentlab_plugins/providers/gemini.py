@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+from functools import cache
 from typing import Any
 
 import httpx2
@@ -21,6 +22,10 @@ _ONE_REQUEST = {
 }
 
 
+# The SDK would load them three times for each client: 45 ms and 3 MB.
+_certificates = cache(httpx2.create_ssl_context)
+
+
 class Gemini:
     def __init__(self, settings: Settings) -> None:
         if not has_gemini():
@@ -32,7 +37,7 @@ class Gemini:
         # Our own client keeps the SDK off aiohttp, whose errors and resends differ.
         self._http = httpx2.AsyncClient(
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=64),
-            follow_redirects=False,
+            verify=_certificates(),
         )
         # The SDK defaults to v1, which is not known to accept every field that we send.
         version = "v1beta1" if uses_vertex() else "v1beta"
@@ -42,6 +47,8 @@ class Gemini:
                 timeout=round(settings.timeout_s * 1000),
                 retry_options=types.HttpRetryOptions(attempts=1),
                 httpx_async_client=self._http,
+                client_args={"verify": _certificates()},
+                async_client_args={"ssl": _certificates()},
             )
         )
 
