@@ -61,8 +61,12 @@ def gap(a: ByCase, b: ByCase) -> Gap | None:
     t = abs(difference) / max(error, noise) if difference else 0.0
     p = 2 * float(stdtr(freedom, -t))
     if len(values) <= MOST_PERMUTED:
-        p, exact_interval = _permuted(values, layout, difference, noise, tail_p=p)
-        interval = exact_interval or interval
+        permuted_p, ends = _permuted(values, layout, difference, noise, tail_p=p)
+        if 2 * design.fewest == len(values):
+            p, interval = permuted_p, ends or interval
+        else:  # A wider spread on the smaller side would pass for a gap, so t must agree.
+            both = (*interval, *(ends or ()))
+            p, interval = max(p, permuted_p), (min(both), max(both))
     p = min(1.0, max(p, 2 / _arrangements(layout)))
     return Gap(difference, interval, p, deviation if deviation > noise else 0.0, layout)
 
@@ -131,13 +135,10 @@ def _permuted(
     in_a, (others, swapped, unchanged) = _design(layout).in_a, _rearrangements(layout)
     total = len(others) + unchanged
     gaps = np.sort((in_a @ values - others @ values) / swapped)
-    side = math.copysign(1, difference)
-    as_extreme = int(np.count_nonzero(side * gaps <= noise))
-    if 2 * in_a.sum() != len(values) and difference:
-        # With unequal sizes, a wider spread on the smaller side would pass for a gap.
-        t = side * _welch_t(np.vstack([in_a, others]), values, noise)
-        as_extreme = max(as_extreme, int(np.count_nonzero(t[1:] >= t[0] - 1e-9 * abs(t[0]))))
-    p = 2 * (unchanged + as_extreme) / total if difference else 1.0
+    as_extreme = int(np.count_nonzero(math.copysign(1, difference) * gaps <= noise))
+    # Where arrangements are drawn, the luck of the draw counts against a verdict.
+    doubt = 2 * math.sqrt(as_extreme) if _arrangements(layout) > DRAWS else 0
+    p = 2 * (unchanged + as_extreme + doubt) / total if difference else 1.0
     if not as_extreme:  # Further out than the draws can tell.
         p = min(p, tail_p)
     outside = math.floor(ALPHA / 2 * total) - unchanged
@@ -146,17 +147,6 @@ def _permuted(
     ends = (min(gaps[outside], difference), max(gaps[-1 - outside], difference))
     low, high = (0.0 if abs(end) <= noise else float(end) for end in ends)
     return p, (low, high)
-
-
-def _welch_t(in_a: Floats, values: Floats, noise: float) -> Floats:
-    def mean_and_variance(member: Floats) -> tuple[Floats, Floats]:
-        n = member[0].sum()
-        mean = member @ values / n
-        return mean, np.maximum(member @ values**2 / n - mean**2, 0) / (n - 1)
-
-    (mean_a, variance_a), (mean_b, variance_b) = map(mean_and_variance, (in_a, 1 - in_a))
-    t: Floats = (mean_a - mean_b) / (np.sqrt(variance_a + variance_b) + noise)
-    return t
 
 
 @lru_cache(maxsize=32)

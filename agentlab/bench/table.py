@@ -19,6 +19,8 @@ _LABELS = ("config", "pass", "case", "status", "simulated")
 _MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—")
 _BOOLEANS = {"true": "1", "false": "0", "vrai": "1", "faux": "0"}
 _FAILURES = ("partial", "failed", "fail", "failure", "error", "timeout", "cancelled")
+_UNITS = ("tokens", "ms", "s", "sec", "min", "usd", "eur")
+_SUMMARIES = ("total", "totaux", "mean", "average", "moyenne")
 _DECORATION = re.compile(r"[\s'’$€£%]")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:(?:,\d{3})+(?:\.\d*)?|(?:\.\d{3})+(?:,\d*)?)")
 _NUMERIC = re.compile(r"[-+]?(?:\d[\d.,]*|[.,]\d+)(?:e[-+]?\d+)?")
@@ -49,8 +51,12 @@ def read_table(path: Path) -> Source:
         values = {metric: column[at] for metric, column in metrics.items()}
         label = int(number) if number.isdecimal() else number or len(earlier) + 1
         earlier.append(Trial(label, labels["case"][at], statuses[at], values))
-    samples = [Sample(name, found) for name, found in trials.items()]
-    notes = _notes(path, samples, [name for name in columns if name not in metrics])
+    summaries = [n for n, found in trials.items() if n.lower() in _SUMMARIES and len(found) == 1]
+    samples = [Sample(name, found) for name, found in trials.items() if name not in summaries]
+    if not samples:
+        raise UserError(f"{path} has only a summary row, and no run.", hint=_FORM)
+    unread = [f"column {name!r}" for name in columns if name not in metrics]
+    notes = _notes(path, samples, unread + [f"row {name!r}" for name in summaries])
     return Source(path, _simulated(path, labels["simulated"]), samples, notes=tuple(notes))
 
 
@@ -69,14 +75,11 @@ def _split(path: Path) -> tuple[str, list[str], list[Row]]:
         cause = f"{path}, line {above + reader.line_num}: {error}."
         raise UserError(cause, hint="Look for a quote that is not closed.") from error
     (_, written), *rows = rows
-    header = [name.lower() if name.lower() in (*_LABELS, *KNOWN) else name for name in written]
+    header = [_column_name(name) for name in written]
     if twice := [name for name, count in Counter(header).items() if name and count > 1]:
         raise UserError(f"{path} has two columns named {twice[0]!r}.", hint="Rename one.")
-    rows = [
-        (line, row)
-        for line, row in rows
-        if any(row) and row != written and not (row[0].startswith("#") and not any(row[1:]))
-    ]
+    # A line with no separator is a remark, and files that were joined repeat their header.
+    rows = [(line, row) for line, row in rows if any(row) and len(row) > 1 and row != written]
     if "config" not in header or not rows:
         raise UserError(f"{path} has no row under a `config` header.", hint=_FORM)
     for line, row in rows:
@@ -89,12 +92,18 @@ def _split(path: Path) -> tuple[str, list[str], list[Row]]:
     return delimiter, header, rows
 
 
+def _column_name(written: str) -> str:
+    """`Cost USD` is `cost_usd`; a name that means nothing here stays as it was written."""
+    name = "_".join(re.findall(r"[^\W_]+", written.lower()))
+    return name if name in (*_LABELS, *KNOWN) else written
+
+
 def _metrics(
     path: Path, columns: dict[str, list[str]], lines: Sequence[int], delimiter: str
 ) -> dict[str, list[float | None]]:
     numeric = {}
     for name, cells in columns.items():
-        bare = [_bare(cell) for cell in cells]
+        bare = _without_unit([_bare(cell) for cell in cells])
         filled = [cell for cell in bare if cell]
         count = sum(_NUMERIC.fullmatch(cell) is not None for cell in filled)
         if filled and (name in KNOWN or 2 * count >= len(filled)):
@@ -120,6 +129,13 @@ def _metrics(
 def _bare(cell: str) -> str:
     cell = cell.lower().replace("−", "-")
     return "" if cell in _MISSING else _BOOLEANS.get(cell) or _DECORATION.sub("", cell)
+
+
+def _without_unit(cells: list[str]) -> list[str]:
+    """Only a unit that every cell has: `900 ms` beside `1.2 s` must not read as the larger."""
+    shared = (unit for unit in _UNITS if all(cell.endswith(unit) for cell in cells if cell))
+    unit = next(shared, "")
+    return [cell.removesuffix(unit) or cell for cell in cells]
 
 
 def _decimal_mark(cells: Iterable[str]) -> str | None:
@@ -161,7 +177,7 @@ def _simulated(path: Path, cells: Iterable[str]) -> bool:
 
 def _notes(path: Path, samples: Sequence[Sample], unread: Sequence[str]) -> Iterable[str]:
     if unread:
-        yield f"{path.name}: no numbers to compare in {', '.join(unread)}."
+        yield f"{path.name}: left aside, as holding no measure of a run: {', '.join(unread)}."
     places = Counter((s.name, trial.case, trial.number) for s in samples for trial in s.trials)
     (name, _, number), count = places.most_common(1)[0]
     if count > 1:

@@ -17,7 +17,7 @@ from scipy import stats
 from agentlab.api import compare
 from tests.benchmarks.cost import AGENTLAB, SIMULATOR, timed
 
-EXPERIMENTS = 4_000
+EXPERIMENTS = 8_000
 RUNS = 4_000
 SHAPES = {
     "normal": lambda rng, size: rng.normal(50, 5, size),
@@ -87,8 +87,8 @@ def speed(folder):
         stats.permutation_test(pair, lambda a, b, axis: a.mean(axis) - b.mean(axis), batch=500)
     scipy_s = time.process_time() - start
     print(
-        f"300 metrics, 4 configurations: {wall_s:.2f} s, {cpu_s:.2f} s of CPU (target: under 20 s); "
-        f"scipy.stats.permutation_test alone, with no interval: {scipy_s:.2f} s of CPU; "
+        f"300 metrics, 4 configurations: {wall_s:.2f} s, {cpu_s:.2f} s of CPU (target: 20 s); "
+        f"scipy.stats.permutation_test, with no start-up or interval: {scipy_s:.2f} s of CPU; "
         f"ratio {scipy_s / cpu_s:.1f}"
     )
 
