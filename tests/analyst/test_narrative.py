@@ -41,6 +41,21 @@ def test_a_partial_year_is_compared_with_the_same_months():
     assert "growth cannot be told from seasonality" in report
 
 
+@pytest.mark.parametrize(
+    ("column", "periods", "conclusion"),
+    [
+        ("year", ["2023", "2024", "2025"], "from 200 in 2024 to 300 in 2025"),
+        ("quarter", ["Q1 2024", "Q4 2024", "Q1 2025"], "from 100 in Q1 2024 to 300 in Q1 2025"),
+        ("store", ["2023", "2024", "2025"], "no trend"),
+    ],
+)
+def test_years_and_quarters_given_as_labels_are_compared_like_for_like(column, periods, conclusion):
+    rows = [(None, period, 100 * n) for n, period in enumerate(periods, start=1)]
+    report = report_on(sales_of(rows, (column,)))
+    assert conclusion in report
+    assert ("leads" in report) == (column == "store")
+
+
 def test_one_year_gives_no_growth_figure():
     report = report_on(sales_of([(m, "Nord", 100 * n) for n, m in enumerate(months(2025), 1)]))
     assert not re.search(r"[+-]\d", report)

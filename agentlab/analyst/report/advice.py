@@ -28,7 +28,9 @@ def _doubts(facts: Facts, words: Wording) -> Iterator[str]:
         yield words("advice_row", amount=words.money(largest))
     if facts.total.amount < 0:
         yield words("advice_returns", amount=words.money(facts.total.amount))
-    unlabelled = {b.column: b.unlabelled.amount for b in facts.breakdowns[:2] if b.unlabelled}
+    unlabelled = {
+        b.column: b.unlabelled.amount for b in facts.member_breakdowns[:2] if b.unlabelled
+    }
     for column, amount in unlabelled.items():
         if (facts.share(amount) or 0) >= 2 * _WORTH_ACTING_ON:
             yield words("advice_unlabelled", column=column, amount=words.money(amount))
@@ -84,7 +86,9 @@ def _leaders(facts: Facts, words: Wording) -> Iterator[str]:
         column, member = breakdown.column, breakdown.leader
         return words(phrase, column=column, member=member, amount=amount, share=share)
 
-    led = sorted((b for b in facts.breakdowns[:2] if b.has_clear_leader and lead(b) > 0), key=lead)
+    led = sorted(
+        (b for b in facts.member_breakdowns[:2] if b.has_clear_leader and lead(b) > 0), key=lead
+    )
     if led and lead(led[-1]) >= facts.total.amount * _DEPENDENCE:
         yield advice("advice_protect", led.pop())
     yield from _cheap_volume(facts, words)
@@ -95,7 +99,7 @@ def _leaders(facts: Facts, words: Wording) -> Iterator[str]:
 def _cheap_volume(facts: Facts, words: Wording) -> Iterator[str]:
     """A member whose share of the units is over twice its share of the amount."""
     total = facts.total
-    for breakdown in facts.breakdowns[:2]:
+    for breakdown in facts.member_breakdowns[:2]:
         member, cell = max(breakdown.top.items(), key=lambda item: item[1].quantity or 0)
         share = facts.share(cell.amount)
         if not (share and cell.quantity and total.quantity and total.quantity > 0):
@@ -114,6 +118,6 @@ def _cheap_volume(facts: Facts, words: Wording) -> Iterator[str]:
 def _missing_data(facts: Facts, words: Wording) -> Iterator[str]:
     """The last three always apply, so that there are three recommendations on any file."""
     phrases = ["advice_history"] * (facts.seasons is None)
-    phrases += ["advice_breakdown"] * (not facts.breakdowns)
+    phrases += ["advice_breakdown"] * (not facts.member_breakdowns)
     for phrase in (*phrases, "advice_margin", "advice_targets", "advice_reconcile"):
         yield words(phrase, amount=words.money(facts.total.amount))

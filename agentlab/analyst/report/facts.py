@@ -1,12 +1,15 @@
 """What the data establishes, before any wording."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice
 
+from agentlab.analyst.reading.vocabulary import DATE, OTHER_TIME, YEAR
 from agentlab.analyst.report.periods import (
+    AnyPeriod,
     Period,
+    comparable_labels,
     comparable_period,
     months_between,
     partial_months,
@@ -19,6 +22,7 @@ MAIN_BREAKDOWNS = 4
 MEMBERS_SHOWN = 12
 # Splitting a change member by member over more than this is slow, and says little.
 MOST_MEMBERS_COMPARED = 5_000
+_MOST_COMPARISONS = 3
 NOTHING = Totals(Decimal(0), None, 0)
 
 
@@ -67,7 +71,7 @@ class Change:
 class Comparison:
     """A period against the same months of the year before."""
 
-    period: Period
+    period: AnyPeriod
     overall: Change
     by: Mapping[str, Mapping[str | None, Change]]
     """Column, then member: the largest gain first."""
@@ -95,6 +99,10 @@ class Facts:
     partial_months: frozenset[str]
     comparisons: tuple[Comparison, ...]
     """The one to explain comes first."""
+
+    @property
+    def member_breakdowns(self) -> list[Breakdown]:
+        return [each for each in self.breakdowns if not names_periods(each.column)]
 
     @property
     def whole_months(self) -> dict[str, Totals]:
@@ -154,9 +162,8 @@ def facts_of(sales: Sales) -> Facts:
     first, last = reading.first_day, reading.last_day
     partial = frozenset(partial_months(first, last, list(days)) if first and last else ())
     main = dict(islice(_distinct_breakdowns(sales), MAIN_BREAKDOWNS))
-    periods = [comparable_period(year, months, partial) for year in years_of(months)[:-4:-1]]
-    # A month or two of a new year say less than the whole of the one before.
-    ordered = sorted(filter(None, periods), key=lambda period: len(period.months) < 3)
+    periods = _periods_of_months(months, partial) if months else _periods_of_labels(sales)
+    members = [dimension for dimension in main if not names_periods(dimension.name)]
     return Facts(
         reading=reading,
         total=(sales.totals() or {}).get((), NOTHING),
@@ -166,13 +173,34 @@ def facts_of(sales: Sales) -> Facts:
         undated=by_month.get((None,)) if months else None,
         partial_months=partial,
         comparisons=tuple(
-            _compare(sales, period, [*main] if period is ordered[0] else []) for period in ordered
+            _compare(sales, period, [] if index else members)
+            for index, period in enumerate(periods)
         ),
     )
 
 
 def breakdown_of(sales: Sales, column: str, members: int) -> Breakdown:
     return Breakdown(column, *sales.top(column, members), sales.unlabelled(column))
+
+
+def names_periods(column: str) -> bool:
+    """A year or a weekday can head a table, but is nothing to lead with or act on."""
+    return column in YEAR or column in DATE or column in OTHER_TIME
+
+
+def _periods_of_months(months: Collection[str], partial: Collection[str]) -> Sequence[AnyPeriod]:
+    years = years_of(months)[::-1][:_MOST_COMPARISONS]
+    periods = filter(None, (comparable_period(year, months, partial) for year in years))
+    # A month or two of a new year say less than the whole of the one before.
+    return sorted(periods, key=lambda period: len(period.months) < 3)
+
+
+def _periods_of_labels(sales: Sales) -> Sequence[AnyPeriod]:
+    columns = [each.name for each in sales.dimensions if names_periods(each.name)]
+    if len(columns) != 1:  # With years and quarters apart, the last year may be partial.
+        return []
+    labels = sales.top(columns[0], MOST_MEMBERS_COMPARED)[0]
+    return comparable_labels(columns[0], labels)[:_MOST_COMPARISONS]
 
 
 def _distinct_breakdowns(sales: Sales) -> Iterator[tuple[Dimension, Breakdown]]:
@@ -190,10 +218,10 @@ def _dated(groups: Mapping[tuple[str | None, ...], Totals]) -> dict[str, Totals]
     return dict(sorted((when, cell) for (when,), cell in groups.items() if when is not None))
 
 
-def _compare(sales: Sales, period: Period, dimensions: list[Dimension]) -> Comparison:
+def _compare(sales: Sales, period: AnyPeriod, dimensions: list[Dimension]) -> Comparison:
     def changes(*by: str) -> Iterator[tuple[str | None, Change]]:
-        before = sales.totals(by, {MONTH: set(period.year_before.months)}) or {}
-        after = sales.totals(by, {MONTH: set(period.months)}) or {}
+        before = sales.totals(by, period.year_before.where) or {}
+        after = sales.totals(by, period.where) or {}
         for key in before | after:
             yield key[0] if by else None, Change(before.get(key, NOTHING), after.get(key, NOTHING))
 

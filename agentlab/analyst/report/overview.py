@@ -26,7 +26,7 @@ def key_figures(facts: Facts, words: Wording) -> Iterator[str]:
     yield words("key_total", amount=words.money(facts.total.amount))
     if facts.total.quantity is not None:
         yield words("key_units", units=words.number(facts.total.quantity))
-    for breakdown in facts.breakdowns:
+    for breakdown in facts.member_breakdowns:
         if len(breakdown.top) > 1:
             amount = breakdown.top[breakdown.leader].amount
             yield words(

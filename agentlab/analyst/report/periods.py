@@ -1,10 +1,15 @@
 """Which months a file covers in full, and which of them can be compared."""
 
+import re
 from calendar import monthrange
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import groupby, pairwise
+
+from agentlab.analyst.sales import MONTH
+
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,36 @@ class Period:
     @property
     def year_before(self) -> "Period":
         return Period(self.year - 1, self.first, self.last)
+
+    @property
+    def where(self) -> dict[str, set[str]]:
+        return {MONTH: set(self.months)}
+
+
+@dataclass(frozen=True)
+class NamedPeriod:
+    """A year or a quarter, in a file that gives them as labels and has no months."""
+
+    column: str
+    label: str
+
+    @property
+    def year_before(self) -> "NamedPeriod":
+        return NamedPeriod(self.column, _YEAR.sub(lambda year: str(int(year[0]) - 1), self.label))
+
+    @property
+    def where(self) -> dict[str, set[str]]:
+        return {self.column: {self.label}}
+
+
+AnyPeriod = Period | NamedPeriod
+
+
+def comparable_labels(column: str, labels: Collection[str]) -> list[NamedPeriod]:
+    """The periods whose counterpart of the year before is there too, the latest first."""
+    dated = sorted(((_YEAR.findall(label), label) for label in labels), reverse=True)
+    periods = [NamedPeriod(column, label) for years, label in dated if years]
+    return [period for period in periods if period.year_before.label in labels]
 
 
 def month_label(year: int, number: int) -> str:

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from agentlab.analyst.report.facts import MEMBERS_SHOWN, NOTHING, Change, Comparison, Facts
 from agentlab.analyst.report.overview import share_clause, totals_table
-from agentlab.analyst.report.periods import Period, month_label, years_of
+from agentlab.analyst.report.periods import AnyPeriod, Period, month_label, years_of
 from agentlab.analyst.report.wording import Wording, escape, table
 from agentlab.analyst.sales import Totals
 from agentlab.figures.formatting import format_day
@@ -15,7 +15,7 @@ _EMPTY_MONTHS_NAMED = 6
 
 
 def findings(facts: Facts, words: Wording) -> Iterator[str]:
-    if not facts.months:
+    if not (facts.months or facts.comparisons):
         yield words("trend_undated")
         return
     for comparison in facts.comparisons:
@@ -35,8 +35,10 @@ def limits(facts: Facts, words: Wording) -> Iterator[str]:
     elif facts.months:
         if facts.seasons is None:
             yield words("limit_short" if facts.comparisons else "limit_no_year_before")
-        for month in sorted(facts.partial_months):
-            yield words("limit_partial_month", month=words.month(month))
+        if partial := sorted(facts.partial_months):
+            yield words("limit_partial_months", months=words.enumeration(map(words.month, partial)))
+    elif facts.comparisons:
+        yield words("limit_no_months")
     if empty := facts.empty_months:
         named = words.enumeration(map(words.month, empty[:_EMPTY_MONTHS_NAMED]))
         many = len(empty) > _EMPTY_MONTHS_NAMED
@@ -52,7 +54,7 @@ def tables(facts: Facts, words: Wording) -> Iterator[str]:
         yield "\n\n".join([f"### {words('chart_months')}", *_month_tables(facts, words)])
 
 
-def change_values(change: Change, period: Period, words: Wording) -> dict[str, str]:
+def change_values(change: Change, period: AnyPeriod, words: Wording) -> dict[str, str]:
     """The blanks that every phrase about a change may use."""
     rate = change.rate
     return words.periods(period) | {
@@ -93,7 +95,9 @@ def _price_and_volume(facts: Facts, words: Wording) -> Iterator[str]:
     periods = words.periods(facts.comparisons[0].period)
     sentences = [words("trend_price_volume", volume=volume, price=price, **periods)]
     if split.column and pure_price != price:
-        sentences.append(words("trend_pure_price", column=split.column, price=pure_price))
+        sentences.append(
+            words("trend_pure_price", column=split.column, price=pure_price, **periods)
+        )
     yield " ".join(sentences)
 
 
@@ -157,7 +161,7 @@ def _change_table(comparison: Comparison, column: str, words: Wording) -> str:
     if None in changes:
         lines.append((words("unlabelled"), changes[None]))
     lines.append((f"**{words('total')}**", comparison.overall))
-    periods = [words.period(comparison.period.year_before), words.period(comparison.period)]
+    periods = [escape(words.period(p)) for p in (comparison.period.year_before, comparison.period)]
     rows = [
         [
             label,

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from babel.lists import format_list
 
-from agentlab.analyst.report.periods import Period
+from agentlab.analyst.report.periods import AnyPeriod, NamedPeriod, Period
 from agentlab.config import Language
 from agentlab.figures.formatting import format_money, format_month, format_number, format_percent
 
@@ -83,7 +83,9 @@ class Wording:
     def month_name(self, month: str) -> str:
         return self.month(month).split()[0]
 
-    def period(self, period: Period) -> str:
+    def period(self, period: AnyPeriod) -> str:
+        if isinstance(period, NamedPeriod):
+            return period.label
         first, last = period.months[0], period.months[-1]
         if period == Period(period.year):
             return str(period.year)
@@ -91,7 +93,7 @@ class Wording:
             return self.month(first)
         return f"{self.month_name(first)}–{self.month(last)}"
 
-    def periods(self, period: Period) -> dict[str, str]:
+    def periods(self, period: AnyPeriod) -> dict[str, str]:
         return {"period": self.period(period), "earlier": self.period(period.year_before)}
 
     def enumeration(self, items: Iterable[str]) -> str:
