@@ -1,7 +1,7 @@
 """What set the pace of a run, and how long it would take on another schedule."""
 
 import heapq
-from collections import deque
+import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
@@ -43,6 +43,8 @@ class Job:
     title: str
     needs: Sequence[str]
     seconds: float
+    length: float = math.inf
+    """What the harness expects it to write. Research goes before any writing."""
 
 
 @dataclass(frozen=True)
@@ -74,8 +76,8 @@ def critical_path(spans: Collection[Span], lanes: int) -> list[Span]:
 
 
 def schedule(jobs: Sequence[Job], lanes: int) -> list[Span]:
-    """As the gateway hands out lanes: first ready, first served."""
-    waiting, ready = list(jobs), deque[Job]()
+    """As the gateway hands out lanes: to the longest ready job, then to the first ready."""
+    waiting, ready = list(jobs), list[Job]()
     running: list[tuple[float, str]] = []
     unfinished = {job.task for job in jobs}
     spans, now_s = [], 0.0
@@ -83,7 +85,8 @@ def schedule(jobs: Sequence[Job], lanes: int) -> list[Span]:
         ready.extend(job for job in waiting if unfinished.isdisjoint(job.needs))
         waiting = [job for job in waiting if not unfinished.isdisjoint(job.needs)]
         while ready and len(running) < lanes:
-            job = ready.popleft()
+            job = max(ready, key=lambda other: other.length)
+            ready.remove(job)
             end_s = round(now_s + job.seconds, 4)
             spans.append(Span(job.task, job.phase, job.title, list(job.needs), now_s, end_s))
             heapq.heappush(running, (end_s, job.task))
@@ -122,6 +125,8 @@ def predict(run: Run, *, parallel: int | None = None, tasks: int | None = None) 
 
 
 def _jobs(run: Run, recorded: Plan, parallel: int, tasks: int) -> Iterator[Job]:
+    from agentlab.dossier.agents import prose_tokens  # It imports the SDK.
+
     plan, sections_from = _stretched(recorded, tasks)
     growth = len(plan.model_dump_json()) / len(recorded.model_dump_json())
     yield Job("plan", "plan", "", [], _effort(run, ["plan"]).seconds(growth))
@@ -146,7 +151,9 @@ def _jobs(run: Run, recorded: Plan, parallel: int, tasks: int) -> Iterator[Job]:
         if share and any(name in run.spans for name in names):
             needs = [research_name(number) for number in piece.needs]
             seconds = _effort(run, names).seconds(share)
-            yield Job(piece.name, "synthesis", piece.title, needs, seconds)
+            yield Job(
+                piece.name, "synthesis", piece.title, needs, seconds, prose_tokens({section: now})
+            )
 
 
 def _stretched(plan: Plan, tasks: int) -> tuple[Plan, dict[int, int]]:

@@ -73,7 +73,7 @@ def errors_of(runs):
 
 
 def main():
-    speed = float(sys.argv[1]) if len(sys.argv) > 1 else 2.5
+    speed = float(sys.argv[1]) if len(sys.argv) > 1 else 3
     errors = defaultdict(list)
     with tempfile.TemporaryDirectory() as scratch:
         cases = {"generated": generated_case(Path(scratch, "corpus")), "bundled": bundled_case()}

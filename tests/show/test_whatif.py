@@ -93,6 +93,12 @@ def test_a_schedule_respects_needs_and_lanes_and_its_critical_path_has_no_gap(sh
     assert sum(s.end_s - s.start_s for s in path) == max(s.end_s for s in spans.values())
 
 
+def test_a_free_lane_goes_to_research_then_to_the_longest_writing():
+    writing = [Job(name, "synthesis", "", [], 1, len(name)) for name in ("short", "the longest")]
+    spans = schedule([*writing, Job("research", "research", "", [], 1)], 1)
+    assert [span.task for span in spans] == ["research", "the longest", "short"]
+
+
 @given(st.integers(1, 40), st.integers(1, 12))
 def test_equal_tasks_take_whole_waves(tasks, lanes):
     spans = schedule([Job(str(n), "research", "", [], 4) for n in range(tasks)], lanes)
