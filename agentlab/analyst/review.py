@@ -7,6 +7,7 @@ from typing import Literal
 
 from agentlab.analyst.agent.privacy import StandIns, letters
 from agentlab.analyst.claims import Claim, check_report
+from agentlab.analyst.claims.periods import covered
 from agentlab.analyst.report.document import Block, Commentary, Draft, markdown_of
 from agentlab.analyst.report.wording import Wording
 from agentlab.analyst.sales import Cuboid, Sales
@@ -42,7 +43,8 @@ def reviewed(
         if block.by_model and standing == "unchecked" and was_computed(claim.text):
             standing = "from_code"
         standings[standing] += 1
-        if block.by_model and standing != "verified" and claim.start >= done:
+        is_sound = standing == "verified" and not _compares_unlike_months(claim)
+        if block.by_model and not is_sound and claim.start >= done:
             written = markdown[claim.start : claim.end]
             pieces += [markdown[done : claim.start], _marked(written, claim, standing, draft.words)]
             done = claim.end
@@ -86,9 +88,22 @@ def _claims(blocks: Sequence[Block], sales: Sales) -> Iterator[tuple[Claim, Bloc
             yield claim, block
 
 
+def _compares_unlike_months(claim: Claim) -> bool:
+    """Growth from January to December is right as arithmetic, and may be nothing but season."""
+    question = claim.question
+    if question is None or question.kind != "growth" or question.base is None:
+        return False
+    later, earlier = (
+        {label[5:7] for period in side.period for label in covered(period)}
+        for side in (question, replace(question, scope=question.base))
+    )
+    return bool(later and earlier) and later != earlier
+
+
 def _marked(written: str, claim: Claim, standing: Standing, words: Wording) -> str:
     if standing != "wrong":
-        return f"{written} \\[{words(f'mark_{standing}')}\\]"
+        mark = "mark_unlike_months" if standing == "verified" else f"mark_{standing}"
+        return f"{written} \\[{words(mark)}\\]"
     if claim.correction:
         return f"~~{written}~~ {claim.correction} \\[{words('mark_corrected')}\\]"
     return f"~~{written}~~ \\[{words('mark_struck')}\\]"

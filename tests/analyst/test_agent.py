@@ -107,6 +107,22 @@ def test_a_figure_that_stays_wrong_is_corrected_in_place(analyse, gemini, repair
     assert "<s>14 746</s>" in Path("out/rapport.html").read_text("utf-8")
 
 
+def test_growth_between_unlike_months_is_flagged_and_advice_is_made_up_to_three(analyse, gemini):
+    growth = "Enceintes : +145,15 % de janvier à décembre."
+    gemini.play([text(RIGHT.replace("Décembre 2025 atteint 59 180.", growth))])
+    assert analyse().code == 0
+    assert "+145,15 % \\[mois non comparables" in report()
+    advice = report().split("## 4.")[1]
+    assert all(start in advice for start in ("1. **Protéger", "\n2. **", "\n3. **", "des marchés"))
+
+
+def test_growth_between_like_months_is_left_alone(cli, gemini):
+    Path("two.csv").write_text("mois,ca\n2024-01,100\n2024-02,100\n2025-01,120\n2025-02,130\n")
+    gemini.play([text("Le CA progresse de 20 % entre janvier 2024 et janvier 2025.")])
+    assert cli("analyse", "two.csv", "--out", "out").code == 0
+    assert "de 20 % entre" in report()
+
+
 def test_a_false_rank_is_struck_even_in_a_plain_terminal(cli, gemini):
     gemini.script = lambda request: [text("La région Nord arrive en tête.")]
     run = cli("analyse", SAMPLE)

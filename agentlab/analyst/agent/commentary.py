@@ -47,7 +47,7 @@ def commentary_of(markdown: str, *, has_question: bool) -> Commentary:
             section = first if named == "answer" else named
         elif not (heading and heading["level"]):
             lines[section].append(line)
-        elif heading["level"] != "#" or any(map(any, lines.values())):
+        elif heading["level"] != "#":
             # Below code's own headings, so that its subject ends where code's next table starts.
             lines[section].append(f"#### {heading['title']}")
     texts = {name: re.sub(r"\n{3,}", "\n\n", "\n".join(lines[name])).strip() for name in _SECTIONS}

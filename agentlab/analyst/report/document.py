@@ -1,5 +1,6 @@
 """The four sections, put together from what code wrote and what a model may have added."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
@@ -12,6 +13,7 @@ from agentlab.analyst.sales import Sales
 from agentlab.config import Language
 
 SECTIONS = ("key_figures", "trends", "charts", "recommendations")
+_ITEM = re.compile(r"^(?:\W{0,2}\d+[.)]|[-*+] |#)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -75,7 +77,6 @@ class Draft:
 
     def sections(self, said: Commentary, model_charts: Sequence[str] = ()) -> list[Block]:
         facts, words = self.facts, self.words
-        advice = enumerate(recommendations(facts, words), start=1)
         images = [f"![{escape(chart.title)}]({chart.file})" for chart in self.charts]
         caption = words("chart_by_model")
         images += [f"*{caption}*\n\n![{caption}]({file})" for file in model_charts]
@@ -91,13 +92,20 @@ class Draft:
                 *trends.tables(facts, words),
             ],
             [*images, _either(said.charts, "")],
-            [_either(said.recommendations, "\n".join(f"{n}. {text}" for n, text in advice))],
+            self._advice(said.recommendations),
         ]
         parts: list[Block | str] = []
         for number, (name, section) in enumerate(zip(SECTIONS, sections, strict=True), start=1):
             parts += [f"## {number}. {words(name)}", *section]
         blocks = (Block(part) if isinstance(part, str) else part for part in parts)
         return [block for block in blocks if block.markdown]
+
+    def _advice(self, by_model: str) -> list[Block | str]:
+        """Code makes up the number, if the model gave fewer than three."""
+        given = max(len(_ITEM.findall(by_model)), len(by_model.split("\n\n"))) if by_model else 0
+        rest = recommendations(self.facts, self.words)[given:]
+        numbered = "\n".join(f"{number}. {text}" for number, text in enumerate(rest, given + 1))
+        return [_either(by_model, ""), numbered, self.words("advice_limit") if by_model else ""]
 
     def reading(self) -> list[Block]:
         parts = [
