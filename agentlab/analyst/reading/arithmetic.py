@@ -35,8 +35,9 @@ class Formula:
         return Formula(self.template + template, self.columns + columns)
 
     def sql(self, operands: Sequence[str]) -> str:
-        """Past the first two operands, a blank is a zero: no discount, no tax."""
-        filled = [f"coalesce({o}, 0)" if i > 1 else o for i, o in enumerate(operands)]
+        """Past the first column or product, a blank is a zero: no discount, no tax."""
+        needed = 2 if self.template.startswith("{}*{}") else 1
+        filled = [o if i < needed else f"coalesce({o}, 0)" for i, o in enumerate(operands)]
         return self.template.replace("/100", "*0.01").format(*filled)
 
 

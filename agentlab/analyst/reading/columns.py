@@ -1,5 +1,6 @@
 """What each column looks like, judged on the sample."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,7 +10,7 @@ from agentlab.analyst.reading.dates import possible_date
 from agentlab.analyst.reading.notes import listed
 from agentlab.analyst.reading.number_sql import is_wide, number_sql
 from agentlab.analyst.reading.numbers import Notation, spelling_of
-from agentlab.analyst.reading.roles import Role, is_total, role_of
+from agentlab.analyst.reading.roles import Role, is_time, is_total, role_of
 from agentlab.analyst.reading.table import Table
 from agentlab.analyst.reading.words import fold, words
 from agentlab.errors import UserError
@@ -17,6 +18,7 @@ from agentlab.errors import UserError
 _COMMONEST = 300
 _JUDGED = 100
 _MOST_SHAPES = 2_000
+_CALENDAR_NUMBER = re.compile(r"[0-5]?[0-9]|(19|20)[0-9]{2}([01][0-9])?|.*[^0-9.,\s€$£].*")
 
 
 @dataclass(eq=False)
@@ -30,7 +32,12 @@ class Column:
 
     @cached_property
     def role(self) -> Role:
-        return role_of(self.name)
+        """The cells tell "Sales year" from "CA du mois"."""
+        role = role_of(self.name)
+        if role is Role.REVENUE and is_time(self.name):
+            dated = "date" in words(self.name) or all(map(_CALENDAR_NUMBER.fullmatch, self.values))
+            return Role.TIME if dated else role
+        return role
 
     @cached_property
     def values(self) -> list[str]:

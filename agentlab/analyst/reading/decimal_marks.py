@@ -3,8 +3,10 @@
 from dataclasses import replace
 
 from agentlab.analyst.reading import vocabulary
+from agentlab.analyst.reading.arithmetic import best_fit
 from agentlab.analyst.reading.columns import Column
 from agentlab.analyst.reading.options import DECIMAL_MARKS
+from agentlab.analyst.reading.products import possible_products
 from agentlab.analyst.reading.roles import Role
 from agentlab.analyst.reading.table import SAMPLE_ROWS, Table
 from agentlab.errors import UserError
@@ -48,6 +50,19 @@ def require_mark(column: Column, columns: list[Column], flag: str | None) -> Non
     table.notes.add("decimal_point" if mark == "." else "decimal_comma", column=column.name)
 
 
+def _by_arithmetic(column: Column, figures: list[Column]) -> str | None:
+    """The mark under which an amount is its quantity times its price."""
+    if column.role not in (Role.REVENUE, Role.AMOUNT):
+        return None
+    products = possible_products([c for c in figures if not c.notation.doubt], column)
+    original, fitting = column.notation, []
+    for mark in ".,":
+        column.notation = replace(original, presumed_mark=mark)
+        fitting += [mark] * bool(best_fit(column, products))
+    column.notation = original
+    return fitting[0] if len(fitting) == 1 else None
+
+
 def _evidence(column: Column, columns: list[Column], flag: str | None) -> str | None:
     if flag:
         return DECIMAL_MARKS[flag]
@@ -55,6 +70,8 @@ def _evidence(column: Column, columns: list[Column], flag: str | None) -> str | 
     if notation.proven_marks:
         return None
     figures = [c for c in columns if c.holds_numbers and c.role is not Role.IDENTIFIER]
+    if mark := _by_arithmetic(column, figures):
+        return mark
     elsewhere = {mark for c in figures if not c.typed for mark in c.notation.proven_marks}
     if len(elsewhere) == 1:
         return elsewhere.pop()

@@ -6,7 +6,7 @@ from agentlab.analyst.reading import vocabulary as v
 from agentlab.analyst.reading.columns import Column
 from agentlab.analyst.reading.personal import CONTACT_PATTERN
 from agentlab.analyst.reading.roles import Role, is_document, is_identifier, is_time
-from agentlab.analyst.reading.words import words
+from agentlab.analyst.reading.words import fold, words
 
 MOST_DIMENSIONS = 16
 _SHORT_TABLE_ROWS = 200
@@ -38,13 +38,13 @@ def _holds_labels(column: Column, dated: bool) -> bool:
 
 
 def _holds_codes(column: Column) -> bool:
-    """A bare "Store" or "Client" holds codes, where "Store area" holds a figure."""
+    """A bare "Store" or "Client" holds codes, where "Store area" or "Clients" holds a figure."""
     name = column.name
     if column.share(re.compile(r"[0-9]+(\.0+)?").fullmatch) < 0.7:
         return False
     if _has_subject(name):
         return column.role is Role.IDENTIFIER or (
-            column.role is Role.UNKNOWN and len(words(name)) == 1
+            column.role is Role.UNKNOWN and fold(name) in words(name)
         )
     return is_identifier(name) and name not in v.LINE and 2 * column.distinct < column.filled
 
@@ -69,5 +69,5 @@ def _dullness(column: Column) -> tuple[bool, bool, int, bool]:
         column.distinct < 2 or name in v.CURRENCY,
         not where_or_what,
         (column.distinct > 30) + (column.distinct > 500),
-        is_identifier(name),
+        is_identifier(name) or name in v.DETAIL,
     )

@@ -11,11 +11,11 @@ from agentlab.analyst.reading.notes import listed
 from agentlab.analyst.reading.numbers import named_currency, spelling_of
 from agentlab.analyst.reading.products import (
     LESS_AMOUNT,
-    LESS_PERCENT,
-    LESS_RATE,
+    adjusted,
     asked_formula,
     computed_amount,
     having,
+    likeliest_quantities,
     possible_products,
 )
 from agentlab.analyst.reading.roles import Role, is_document
@@ -60,7 +60,7 @@ def choose_measure(columns: list[Column], asked: str | None) -> Measure:
     check = None
     if column.role not in (Role.QUANTITY, Role.PRICE):
         check = best_fit(column, possible_products(numbers, column))
-    quantities = [c for c in having(numbers, Role.QUANTITY) if c is not column]
+    quantities = [c for c in likeliest_quantities(numbers) if c is not column]
     if check and not any(factor.role is Role.UNKNOWN for factor in check.columns[1:2]):
         quantities.insert(0, check.columns[0])
     if order:
@@ -94,6 +94,9 @@ def tax_note(measure: Measure, columns: list[Column]) -> str | None:
 
 def _revenue(columns: list[Column], candidates: list[Column], order: Column | None) -> Formula:
     numbers = [column for column in columns if column.holds_numbers]
+    if odd := next(filter(_is_unreadable_amount, columns), None):
+        cause = f"{odd.values[0]!r} in column {odd.name!r} cannot be read as an amount"
+        raise _refusal(cause, candidates or [odd], columns)
     repeated = [c for c in candidates if order and _repeats(c, order, numbers)]
     own = [c for c in candidates if c not in repeated] or _unnamed_amounts(numbers)
     if 0 < len(own) <= _MOST_CANDIDATES:
@@ -109,6 +112,13 @@ def _revenue(columns: list[Column], candidates: list[Column], order: Column | No
         raise _refusal(cause, numbers, columns)
     figures = [c for c in numbers if c.role not in (Role.IDENTIFIER, Role.TIME)]
     raise _refusal("no column is clearly the revenue", figures or numbers, columns)
+
+
+def _is_unreadable_amount(column: Column) -> bool:
+    """Amounts such as "1.2k" must not hand the choice over to a lesser column."""
+    if column.role not in (Role.REVENUE, Role.AMOUNT) or column.holds_numbers or column.holds_dates:
+        return False
+    return column.share(re.compile(r"\W*[0-9][0-9\s.,]*\D{1,6}").fullmatch) > 0.5
 
 
 def _unnamed_amounts(numbers: list[Column]) -> list[Column]:
@@ -168,12 +178,11 @@ def _is_less_costs(column: Column, candidates: list[Column], numbers: list[Colum
 
 
 def _has_net(column: Column, candidates: list[Column], numbers: list[Column]) -> bool:
-    ways = [
-        Formula("{}" + way, (column, discount))
-        for discount in having(numbers, Role.DISCOUNT)
-        for way in (LESS_AMOUNT, LESS_RATE, LESS_PERCENT)
-    ]
-    return any(is_smaller(other, column) and best_fit(other, ways) for other in candidates if ways)
+    """Another candidate is this one less a discount, whether or not it adds tax and shipping."""
+    discounts = having(numbers, Role.DISCOUNT)
+    ways = adjusted([Formula.of(column)], numbers) if discounts else []
+    fits = (best_fit(other, ways) for other in candidates if other is not column)
+    return any(fit and not set(fit.columns).isdisjoint(discounts) for fit in fits)
 
 
 def _is_sum_of_others(column: Column, candidates: list[Column]) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from agentlab.analyst.reading import vocabulary as v
-from agentlab.analyst.reading.words import fold
+from agentlab.analyst.reading.words import fold, words
 
 CONTACT_PATTERN = "|".join(
     (
@@ -38,7 +38,10 @@ def is_personal(header: str, labels: Collection[str]) -> bool:
 
 
 def _is_harmless(header: str) -> bool:
-    """Every word is known: "Region" names nobody, and "Region VP" does."""
+    """Its head word or all its words are: "Dealer region" names nobody, and "Region VP" does."""
+    head = re.split(r"(?i)[ _](?:de |du |des |d['’]|of )", header)[0]
+    if " ".join(words(head)[-1:]) in v.CUSTOMER_TRAIT:
+        return True
     rest = header
     for terms in (*_HARMLESS, *_NEUTRAL):
         rest = terms.removed_from(rest)

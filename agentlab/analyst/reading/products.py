@@ -11,7 +11,11 @@ from agentlab.analyst.reading.roles import Role
 from agentlab.errors import UserError
 
 LESS_RATE, LESS_PERCENT, LESS_AMOUNT = "*(1-{})", "*(1-{}/100)", "-abs({})"
-_PLUS_TAX = ("+{}", "*(1+{}/100)", "*(1+{})")
+_ADJUSTMENTS = {
+    Role.DISCOUNT: (LESS_RATE, LESS_PERCENT, LESS_AMOUNT),
+    Role.TAX: ("+{}", "*(1+{}/100)", "*(1+{})"),
+    Role.SHIPPING: ("+{}",),
+}
 _MOST_OF_A_KIND = 3
 _MOST_FORMULAS = 200
 
@@ -20,35 +24,35 @@ def having(numbers: list[Column], *roles: Role) -> list[Column]:
     return [column for column in numbers if column.role in roles]
 
 
+def likeliest_quantities(numbers: list[Column]) -> list[Column]:
+    quantities = having(numbers, Role.QUANTITY)
+    plain = [column for column in quantities if column.name in v.UNITS]
+    return plain or [column for column in quantities if column.name not in v.BULK] or quantities
+
+
 def possible_products(numbers: list[Column], amount: Column) -> list[Formula]:
     """The ways in which an amount may follow from the other columns, simplest first."""
+    others = [column for column in numbers if column is not amount]
+    quantities = _first(others, Role.QUANTITY, Role.UNKNOWN, Role.REVENUE, Role.AMOUNT)
+    pairs = product(quantities, _first(others, Role.PRICE, Role.UNKNOWN))
+    return adjusted([Formula("{}*{}", pair) for pair in pairs if pair[0] is not pair[1]], others)
 
-    def some(*roles: Role) -> list[Column]:
-        found = [c for role in roles for c in having(numbers, role) if c is not amount]
-        return found[:_MOST_OF_A_KIND]
 
-    quantities = some(Role.QUANTITY, Role.UNKNOWN, Role.REVENUE, Role.AMOUNT)
-    pairs = product(quantities, some(Role.PRICE, Role.UNKNOWN))
-    gross = [Formula("{}*{}", pair) for pair in pairs if pair[0] is not pair[1]]
-    ways = product(gross, (LESS_RATE, LESS_PERCENT, LESS_AMOUNT), some(Role.DISCOUNT))
-    net = gross + [formula.then(way, discount) for formula, way, discount in ways]
-    taxes = product(net, _PLUS_TAX, some(Role.TAX)[:2])
-    taxed = [formula.then(way, tax) for formula, way, tax in taxes]
-    shipping = some(Role.SHIPPING)[:1]
-    shipped = [formula.then("+{}", column) for formula, column in product(net + taxed, shipping)]
-    return (net + taxed + shipped)[:_MOST_FORMULAS]
+def adjusted(formulas: list[Formula], numbers: list[Column]) -> list[Formula]:
+    """Each as it is, then with any of a discount, a tax and shipping."""
+    for role, ways in _ADJUSTMENTS.items():
+        choices = product(formulas, ways, having(numbers, role)[:2])
+        formulas = formulas + [formula.then(way, column) for formula, way, column in choices]
+    return sorted(formulas, key=lambda formula: len(formula.columns))[:_MOST_FORMULAS]
 
 
 def computed_amount(numbers: list[Column]) -> Formula | None:
     """For a file with no amount of its own. None if its quantity or its price is in doubt."""
-    quantities, prices = having(numbers, Role.QUANTITY), having(numbers, Role.PRICE)
-    for preferred in (
-        lambda name: name not in v.LIST_PRICE and name not in v.GROSS,
-        lambda name: name not in v.WITH_TAX,
-        lambda name: name in v.NET,
-        lambda name: name in v.BEFORE_TAX,
-    ):
-        prices = [price for price in prices if preferred(price.name)] or prices
+    quantities, prices = likeliest_quantities(numbers), having(numbers, Role.PRICE)
+    for avoided in (v.LIST_PRICE, v.GROSS, v.WITH_TAX):
+        prices = [price for price in prices if price.name not in avoided] or prices
+    for preferred in (v.NET, v.BEFORE_TAX):
+        prices = [price for price in prices if price.name in preferred] or prices
     if len(prices) != 1 or len(quantities) > 1:
         return None
     [price] = prices
@@ -87,7 +91,11 @@ def _is_line_total(price: Column, quantity: Column) -> bool:
 
 def _less(gross: Formula, discount: Column) -> Formula:
     name, notation, top = discount.name, discount.notation, largest(discount)
-    if name in v.AMOUNT or name in v.MONEY or name in v.VAGUE_AMOUNT or notation.units or top > 100:
+    if (
+        any(name in money for money in (v.AMOUNT, v.MONEY, v.VAGUE_AMOUNT))
+        or notation.units
+        or top > 100
+    ):
         return gross.then(LESS_AMOUNT, discount)
     if top <= 1 and not notation.percent and not notation.whole:
         return gross.then(LESS_RATE, discount)
@@ -99,3 +107,7 @@ def _less(gross: Formula, discount: Column) -> Formula:
         " or a sum of money.",
         hint=f"Pass --measure with one of {listed(way.name for way in ways)}.",
     )
+
+
+def _first(numbers: list[Column], *roles: Role) -> list[Column]:
+    return [column for role in roles for column in having(numbers, role)][:_MOST_OF_A_KIND]

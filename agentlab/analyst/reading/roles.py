@@ -33,10 +33,14 @@ def role_of(header: str) -> Role:
         bare = qualifier.removed_from(bare)
     if is_identifier(bare) and bare not in v.QUANTITY and bare not in v.AMOUNT:
         return Role.IDENTIFIER
+    if bare in v.SALES_LABEL and not (bare := v.SALES_LABEL.removed_from(bare)):
+        return Role.IDENTIFIER
     if header in v.NOT_SALES and bare not in v.PRICE and bare not in v.QUANTITY:
         return Role.OTHER
     if bare in v.PLANNED or bare in v.NOT_SOLD:
         return Role.OTHER
+    if bare == "rate":
+        return Role.PRICE
     for terms, role in (
         (v.DISCOUNT, Role.DISCOUNT),
         (v.TAX, Role.TAX),
@@ -51,7 +55,7 @@ def role_of(header: str) -> Role:
     vague = header in v.VAGUE_AMOUNT or bare != " ".join(words(header))
     if vague and not _without_filler(v.VAGUE_AMOUNT.removed_from(bare)):
         return Role.AMOUNT
-    if bare in v.QUANTITY and bare not in v.AMOUNT and bare not in v.MONEY:
+    if bare in v.QUANTITY and not any(bare in money for money in (v.AMOUNT, v.MONEY, v.VALUE)):
         return Role.QUANTITY
     if bare in v.REVENUE:
         return Role.REVENUE

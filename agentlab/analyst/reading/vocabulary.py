@@ -8,20 +8,29 @@ REVENUE = Terms(
     "revenue, sales, turnover, takings, gmv, ca, caht, cattc, chiffre affaires, ventes, recettes,"
     "revenu, umsatz, ventas, ingresos, vendas, fatturato"
 )
+SALES_LABEL = Terms(
+    "sales order, sales rep, sales person, sales agent, sales manager, sales team, sales region,"
+    "sales territory, sales district, sales office, sales org, sales group, sales channel,"
+    "sales type, sales status, point vente, canal vente, lieu vente, zone vente, secteur vente,"
+    "type vente, mode vente"
+)
+"""These hold codes, though they say "sales"."""
 AMOUNT = Terms(
     "amount, amt, montant, mnt, mt, spent, subtotal, sub total, sous total, ext price,"
     "extended price, total price, price total, line price, prix total, betrag, importe"
 )
 VAGUE_AMOUNT = Terms(
     "total, value, valeur, sum, somme, net, nette, gross, brut, brute, ht, ttc, paid, payé, spend,"
-    "billed, invoiced, facturé, income, payment"
+    "billed, invoiced, facturé, income, payment, money"
 )
 """An amount only when the rest of the header is `AMOUNT_FILLER`: "Total visits" is none."""
 AMOUNT_FILLER = Terms(
     "line, ligne, row, order, commande, invoice, facture, grand, general, item, transaction, deal,"
-    "purchase, bill, ticket, final, payer, k"
+    "purchase, bill, ticket, final, payer, k, booking, contract, basket, cart, panier, sold, vendu,"
+    "due, client, customer"
 )
-MONEY = Terms("eur, euro, keur, usd, dollar, gbp, chf, cad, aud, inr, value, valeur")
+MONEY = Terms("eur, euro, keur, usd, dollar, gbp, chf, cad, aud, inr")
+VALUE = Terms("value, valeur")
 PRICE = Terms("price, prix, pu, puht, pvht, tarif, unit amount, per unit, unitaire, preis, precio")
 SALE_PRICE = Terms("price, prix, sale, selling, sold, vente, final, net, total, ticket, ht, ttc")
 """A price that is the whole sale, in a file with no quantity, uses no other word."""
@@ -30,10 +39,13 @@ LIST_PRICE = Terms("list, catalogue, msrp, mrp, retail, public, regular, origina
 QUANTITY = Terms(
     "quantity, quantité, qty, qté, qt, units, unités, volume, pieces, pcs, boxes, items, articles,"
     "ordered, number sold, no sold, nb ventes, nombre ventes, number sales, sales count, menge,"
-    "cantidad"
+    "cantidad, sold, vendus, vendues"
 )
+UNITS = Terms("quantity, quantité, qty, qté, units, unités")
+"""The plainest words for a quantity, which win over the others."""
+BULK = Terms("volume, weight, poids, kg, liters, litres, gallons, ml")
 DISCOUNT = Terms("discount, disc, remise, rabais, ristourne, réduction, rebate, promo, promotion")
-TAX = Terms("tax, taxe, vat, tva, gst")
+TAX = Terms("tax, taxe, vat, tva, gst, cgst, sgst, igst")
 SHIPPING = Terms("shipping, freight, postage, delivery, port, livraison, tip, gift wrap")
 COST = Terms(
     "cost, cogs, coût, revient, prix achat, purchase price, buy price, manufacturing, expense,"
@@ -68,7 +80,7 @@ BEFORE_TAX = Terms(
     "ht, caht, puht, pvht, htva, hors taxe, hors tva, avant taxe, pretax, pre tax, before tax,"
     "before vat, ex vat, ex tax, ex gst, exc vat, excl vat, excl tax, excl gst, excluding vat,"
     "excluding tax, tax excl, tax excluded, without tax, without vat, net of tax, net of vat,"
-    "untaxed"
+    "untaxed, taxable"
 )
 WITH_TAX = Terms(
     "ttc, cattc, tvac, toutes taxes, tva incluse, tva comprise, inc vat, inc tax, inc gst,"
@@ -84,7 +96,7 @@ SCALED = Terms("k, keur, meur, m eur, m usd, milliers, thousands, millions, 000,
 
 IDENTIFIER = Terms(
     "id, uuid, code, key, clé, no, nr, num, number, numéro, ref, reference, sku, ean, upc, asin,"
-    "isbn, index, matricule"
+    "isbn, index, matricule, identifier, identifiant"
 )
 DOCUMENT = Terms(
     "order, commande, cde, invoice, facture, transaction, txn, ticket, receipt, pièce, sale, vente,"
@@ -122,18 +134,21 @@ FRENCH = Terms(
 PLACE = Terms(
     "region, country, pays, market, marché, territory, territoire, zone, area, continent, store,"
     "shop, magasin, boutique, branch, agence, outlet, point vente, pdv, site, location, lieu, city,"
-    "ville, state, province, county, département, district, warehouse, entrepôt, dépôt"
+    "ville, state, province, county, département, district, warehouse, entrepôt, dépôt, town,"
+    "commune, enseigne, retailer, mall"
 )
 OFFER = Terms(
     "category, catégorie, subcategory, family, famille, gamme, rayon, product, produit, item,"
-    "lineitem, article, brand, marque, model, modèle, sku, stock code, department, dept, service,"
-    "plan, collection, range, variant"
+    "lineitem, article, brand, marque, model, modèle, sku, stock code, department, dept, plan,"
+    "collection, range, variant"
 )
+DETAIL = Terms("city, ville, town, commune, state, county, sku, model, modèle, variant, sub, sous")
+"""Finer than the places and offers that a report starts with."""
 TRAIT = Terms(
     "segment, channel, canal, type, status, statut, état, mode, method, moyen, paiement, size,"
     "taille, colour, color, couleur, gender, genre, sexe, priority, priorité, tier, class, classe,"
     "sector, secteur, industry, division, platform, currency, devise, monnaie, fulfilment,"
-    "fulfillment, band, payment, source, campaign, campagne, season, saison, sheet"
+    "fulfillment, band, payment, source, campaign, campagne, season, saison, sheet, service"
 )
 CUSTOMER = Terms(
     "customer, cust, client, buyer, acheteur, account, compte, tiers, company, société, entreprise,"
@@ -142,7 +157,7 @@ CUSTOMER = Terms(
 )
 CUSTOMER_TRAIT = Terms(
     "type, segment, category, catégorie, gender, sexe, status, statut, tier, country, pays, region,"
-    "city, ville, state, sector, secteur, industry"
+    "city, ville, state, sector, secteur, industry, size, group, method"
 )
 """Beside a `CUSTOMER` word, these describe a group and name nobody."""
 PERSON = Terms(
@@ -194,12 +209,13 @@ TOTAL = "(grand |sub|sub |sub-|sous |sous-|s/)?(totals?|totaux|totale)( g[eé]n[
 TOTAL_LABEL = f"[^a-z0-9]*{TOTAL}([^a-z].*)?|.*[^a-z]{TOTAL}[^a-z0-9]*"
 SURE_TOTAL = "(grand|sub|sous)[ -]?tota|total g[eé]n[eé]ral"
 SUMMARY = "(sum|somme|ensemble|cumul|all|tous|toutes|overall|average|moyenne|count|min|max)"
+UNIT_NAMES = ("%", "k€", "kg", "pcs", "units", "unités")
 CURRENCY_SIGNS = {
     **{"€": "EUR", "euro": "EUR", "euros": "EUR", "$": "USD", "us$": "USD", "$us": "USD"},
     **{"£": "GBP", "¥": "JPY", "₹": "INR", "rs": "INR", "rs.": "INR", "₩": "KRW", "₽": "RUB"},
     **{"₺": "TRY", "₪": "ILS", "₱": "PHP", "₦": "NGN", "₫": "VND", "฿": "THB", "zł": "PLN"},
     **{"r$": "BRL", "c$": "CAD", "ca$": "CAD", "$ca": "CAD", "a$": "AUD", "au$": "AUD"},
-    **{"fcfa": "XOF", "dh": "MAD", "rp": "IDR"},
+    **{"fcfa": "XOF", "f cfa": "XOF", "dh": "MAD", "rp": "IDR"},
 }
 CURRENCY_CODES = frozenset(CURRENCY_SIGNS.values()) | frozenset(
     "CHF CNY HKD SGD NZD SEK NOK DKK CZK HUF RON MXN ARS CLP COP ZAR AED SAR EGP TND DZD XAF XPF "  # noqa: SIM905

@@ -29,6 +29,8 @@ class Workspace:
         """Writes a CSV file, DuckDB's fastest way in, and counts its rows."""
         path, count = self.folder / f"{name}.csv", 0
         with path.open("w", encoding="utf-8", newline="") as file:
+            # DuckDB takes the first line break that it meets, even quoted, for the file's own.
+            file.write("\r\n")
             writer = csv.writer(file)
             for row in rows:
                 writer.writerow(row)
@@ -67,7 +69,8 @@ def path_sql(path: Path) -> str:
     return literal(glob.escape(str(path.absolute())))
 
 
-def csv_sql(path: Path, types: dict[str, str], separator: str = ",", skip: int = 0) -> str:
+def csv_sql(path: Path, types: dict[str, str], separator: str = ",", skip: int = 1) -> str:
+    """The defaults read a file written by `Workspace.save`."""
     columns = ", ".join(f"{literal(name)}: {literal(kind)}" for name, kind in types.items())
     return (
         f"read_csv({path_sql(path)}, columns = {{{columns}}}, delim = {literal(separator)},"

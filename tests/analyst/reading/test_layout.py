@@ -20,6 +20,8 @@ TABLE = f"region,produit,ca / {BODY}"
         "region,produit,ca / Nord,A,10, / Nord,B,15, / Sud,A,7,",
         'region, produit, ca / Nord, "A, a", 10 / Nord, "B\nb", 15 / Sud, 24" A, 7',
         "region,ca,commentaire / Nord,10,ok / Nord,15 / Sud,7",
+        f"region,produit,ca / ,,(EUR) / {BODY}",
+        'region,produit,ca / Nord,"A\na",10 / Nord,B\0,15 / Sud,"A\r\na",7',
         f"{TABLE} / Total,,32",
         f"{TABLE} / ,TOTAL GÉNÉRAL :,32",
         f"{TABLE} / ,,32",

@@ -62,6 +62,7 @@ def test_the_flag_or_another_column_settles_the_mark():
     assert total(read(column("1.234", "2"), decimal="point")) == 3.234
     assert total(read("ca;marge / 1.234;10,5")) == 1234
     assert total(read('shop,sales / A,"1,234" / B,2')) == 1236
+    assert total(read("qté,prix,ca / 2,617,1.234")) == 1234
     assert "no decimal comma" in refusal(column("1.5"), decimal="comma")
 
 

@@ -8,7 +8,7 @@ from agentlab.analyst.reading import ReadOptions
 from agentlab.analyst.reading.script import recompute_script
 from tests.analyst.reading.helpers import read
 
-HOSTILE = 'x\'""") + __import__ # {0} $rows \\'
+HOSTILE = 'region \'""") + __import__ {0} $x \\'
 
 
 def printed(script):

@@ -61,8 +61,8 @@ def open_table(source: str, options: ReadOptions) -> Iterator[Table]:
         else:
             _refuse_flag("--table", options.table, "a database URL")
             with _readable(source) as path:
-                table = _open_file(path, options, workspace)
-            yield table
+                opened = _open_file(path, options, workspace)
+            yield opened
 
 
 def _open_file(path: Path, options: ReadOptions, workspace: Workspace) -> Table:

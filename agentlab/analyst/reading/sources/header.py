@@ -28,6 +28,8 @@ def find_header(rows: Sequence[list[str]]) -> Header | None:
     """The earliest of the rows that name the most columns, and have figures below them."""
     figures = [i for i, row in enumerate(rows) if has_number(row)]
     scores = [_score(row) for row in rows[: figures[-1] if figures else 1]]
+    if scores and _mostly_known(rows[0]):
+        scores[0] = scores[0] or 2 * len(rows[0])  # Even with a product's code among its names.
     if not any(scores):
         return None
     index = scores.index(max(scores))
@@ -49,8 +51,7 @@ def has_number(row: Sequence[str]) -> bool:
 
 
 def looks_like_header(row: list[str]) -> bool:
-    cells = filled(row)
-    return len(cells) > 1 and not has_number(cells) and 2 * sum(map(is_known, cells)) > len(cells)
+    return not has_number(row) and _mostly_known(row)
 
 
 def unique_names(cells: Sequence[str]) -> list[str]:
@@ -62,6 +63,11 @@ def unique_names(cells: Sequence[str]) -> list[str]:
             name = f"{name} ({position})"
         names[name.casefold()] = name
     return list(names.values())
+
+
+def _mostly_known(row: list[str]) -> bool:
+    cells = filled(row)
+    return len(cells) > 1 and 2 * sum(map(is_known, cells)) > len(cells)
 
 
 def _score(row: list[str]) -> int:

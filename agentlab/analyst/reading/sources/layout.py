@@ -6,9 +6,10 @@ from itertools import accumulate, pairwise
 
 from agentlab.analyst.reading.dates import possible_date
 from agentlab.analyst.reading.notes import Notes
-from agentlab.analyst.reading.numbers import spelling_of
+from agentlab.analyst.reading.numbers import currency_of, spelling_of
 from agentlab.analyst.reading.roles import is_total
 from agentlab.analyst.reading.sources.header import Header, filled, has_number, looks_like_header
+from agentlab.analyst.reading.vocabulary import UNIT_NAMES
 from agentlab.errors import UserError
 
 Line = tuple[int, list[str]]
@@ -23,7 +24,8 @@ def data_rows(
     model: list[str] = []
     remarks, after_gap = 0, False
     for number, row in lines:
-        if len(row) == width and row[0] and row[-1] and not after_gap and row != header.cells:
+        full = len(row) == width and row[0] and row[-1]
+        if full and model and not after_gap and row != header.cells:
             model = row
             yield row
             continue
@@ -31,7 +33,8 @@ def data_rows(
         if not cells:
             after_gap = True
             continue
-        if cells == filled(header.cells) or _is_remark(row, width, after_gap):
+        units = not model and _gives_units(cells)
+        if units or cells == filled(header.cells) or _is_remark(row, width, after_gap):
             remarks += 1
             continue
         if after_gap and looks_like_header(row):
@@ -53,6 +56,13 @@ def data_rows(
         yield (row + [""] * width)[:width]
     if remarks:
         notes.add("remarks", count=remarks)
+
+
+def _gives_units(cells: list[str]) -> bool:
+    """A second line of header, such as "pcs, EUR, EUR"."""
+    bare = [cell.strip(" ()[]") for cell in cells]
+    named = any(currency_of(cell) or cell.lower() in UNIT_NAMES for cell in bare)
+    return (named or set(bare) == {"-"}) and not re.search("[0-9]", "".join(cells))
 
 
 def _is_remark(row: list[str], width: int, after_gap: bool) -> bool:
@@ -79,6 +89,8 @@ def _lines_up(row: list[str], model: list[str], width: int) -> bool:
 
 def filled_down(rows: list[list[str]], header: Header, notes: Notes) -> list[list[str]]:
     """A pivot table names each group on its first row only. Changes the rows in place."""
+    if all(row[0] for row in rows):
+        return rows
     body = [row for row in rows if not any(map(is_total, filled(row[:3])))]
     has_subtotals = len(rows) - len(body) > 1
     least = 1 if has_subtotals else max(2, len(body) / 3)

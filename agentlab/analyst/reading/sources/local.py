@@ -68,7 +68,7 @@ class LocalTable(Table):
     def row_number(self, tie_breakers: Sequence[str]) -> str:
         return "row_number() OVER ()"
 
-    def read_from(self, path: Path, separator: str = ",", skip: int = 0) -> None:
+    def read_from(self, path: Path, separator: str = ",", skip: int = 1) -> None:
         rows = csv_sql(path, dict.fromkeys(self.headers, "VARCHAR"), separator, skip)
         # Empty rows and repeated headers that the sample did not show are dropped.
         not_header = " OR ".join(f"{self.quote(h)} <> {literal(h)}" for h in self.headers[:2])

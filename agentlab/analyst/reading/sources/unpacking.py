@@ -51,10 +51,11 @@ def _encoding_of(path: Path, name: str) -> str:
     with path.open("rb") as file:
         chunks = iter(partial(file.read, _CHUNK_BYTES), b"")
         telling = next((chunk for chunk in chunks if not chunk.isascii() or b"\0" in chunk), b"")
-        if b"\0" not in telling:
+        two_bytes_each = 10 * telling.count(0) > len(telling)
+        if not two_bytes_each:
             telling += file.readline(_CHUNK_BYTES)  # Not to cut a character in two.
     # Unrestricted, the library takes cp1252 files for cp1250.
-    likely = ["utf_16", "utf_16_le", "utf_16_be"] if b"\0" in telling else ["utf_8", "cp1252"]
+    likely = ["utf_16", "utf_16_le", "utf_16_be"] if two_bytes_each else ["utf_8", "cp1252"]
     matches = from_bytes(telling, cp_isolation=likely, threshold=10, preemptive_behaviour=False)
     if (best := matches.best()) is None:
         raise UserError(f"{name} is not a text file.", hint=ENCODING_HINT)
