@@ -53,6 +53,12 @@ class Passage:
     column: int = 0
     """For a cell: the table's headers, the cells of its row, and its index in both."""
 
+    line_starts: Sequence[int] = field(default=(0,), repr=False, compare=False)
+
+    def line_at(self, index: int) -> int:
+        """The line of one character, since a sentence may be wrapped."""
+        return bisect_right(self.line_starts, self.offsets[index])
+
     def span(self, start: int, end: int) -> tuple[int, int]:
         """Where `text[start:end]` stands in the Markdown."""
         return self.offsets[start], self.offsets[end - 1] + 1
@@ -127,7 +133,9 @@ class _Splitter:
         item = self.items[-1][0] if self.items else None
         headings = tuple(self.headings.values())
         place = first_line + 1, self.block, self.section
-        return Passage(kind, text, offsets, *place, headings, leads, item)
+        return Passage(
+            kind, text, offsets, *place, headings, leads, item, line_starts=self.line_starts
+        )
 
     def _locate(self, content: str) -> list[int]:
         """The parser gives lines only, and drops indents and the backslash before a pipe."""

@@ -11,7 +11,7 @@ PERCENT = "%"
 _CURRENCIES = {
     "EUR": r"€|euros?",
     "USD": r"US\$|\$\s?US|\$|dollars?",
-    "GBP": r"£GB|£|pounds?(?: sterling)?|livres? sterling",
+    "GBP": r"£GB|£|pounds?(?:\ssterling)?|livres?\ssterling",
     "JPY": r"¥|yens?",
     "INR": r"₹|rupees?|roupies?",
 }
@@ -28,6 +28,7 @@ _SCALES = {
 _SCALE = "|".join(_SCALES.values())
 _NOT_A_WORD = r"(?![^\W\d_]|['’]\w)"
 _CURRENCY = "|".join([f"(?-i:{_CODES})", *_CURRENCIES.values()])
+_OPENS_NEXT_FIGURE = r"(?<=\b20\d\d)\s[€$£A-Z]{1,3}\s\d"  # "In 2025 EUR 300".
 _NUMBER = re.compile(
     rf"""
     (?:(?<![\w%€$£)])(?P<sign>[-−–](?=\S)(?<!\d\s.)|[+−]\s?|-(?=\S)))?
@@ -39,8 +40,8 @@ _NUMBER = re.compile(
     (?:\s?(?P<scale>{_SCALE}|(?(before)[mb]|m(?=€)))
        (?:{_NOT_A_WORD}|(?=EUR|USD)))?
     (?:\s?(?P<percent>%|(?:percent|per\ cent|pour\ ?cent){_NOT_A_WORD})
-      |(?(before)(?!)|\s?(?:d['’]|de\ |of\ )?(?P<after>{_CURRENCY.replace(" ", "[ ]")})
-       {_NOT_A_WORD}))?
+      |(?(before)(?!))(?!{_OPENS_NEXT_FIGURE})
+       \s?(?:d['’]|de\ |of\ )?(?P<after>{_CURRENCY})(?!\d){_NOT_A_WORD})?
     """,
     re.VERBOSE | re.IGNORECASE,
 )

@@ -34,7 +34,9 @@ def show_verification(
         if show_all or claim.verdict != "verified":
             _show_claim(claim, reading)
     summary = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
-    worst = next((verdict for verdict in ("wrong", "unchecked") if counts[verdict]), "verified")
+    worst: Verdict = (
+        "wrong" if counts["wrong"] else "unchecked" if counts["unchecked"] else "verified"
+    )
     out.print(
         plain(
             f"{summary}." if claims else "No claim found.", _STYLES[worst] if claims else "yellow"

@@ -69,6 +69,8 @@ class _Figure:
         for reading in readings(self.frame, self.number, self.ledger):
             if (truth := self._truth(reading.question)) is None:
                 continue
+            if likeliest and self.frame.clause.bound and not _is_alike(reading, likeliest[0]):
+                continue  # Some other kind of figure would meet a bound by luck.
             verdict = self._compare(_as_written(truth, reading))
             if verdict == "verified" and reading.fair:
                 return Finding(verdict, reading.question, _tidy(truth))
@@ -94,6 +96,8 @@ class _Figure:
         """`Every region exceeds 100` is about the one that comes closest to failing."""
         clause = self.frame.clause
         every = quantified(clause, Cue.EVERY, Cue.NONE)
+        if any_says(clause.prefix, Cue.BETWEEN):
+            every = every or question.per
         if every in self.ledger.sales.rankings:
             return None
         if every and clause.bound and not any_says(self.frame.close, Cue.AVERAGE):
@@ -103,26 +107,41 @@ class _Figure:
 
     def _compare(self, truth: Decimal) -> Verdict:
         clause, number = self.frame.clause, self.number
+        words = clause.prefix if clause.bound else clause.before + clause.after[:1]
+        hedged = any_says(words + self.frame.setting.labels, Cue.HEDGE)
+        leeway = _LEEWAY * (2 if hedged else 1) * abs(number.value)
+        gap = abs(number.value - truth)
+        closeness: Verdict = (
+            "verified" if gap <= leeway else "unchecked" if gap <= 2 * leeway else "wrong"
+        )
         if clause.bound:
             # "Above the 420,476 of 2024" quotes a figure, where "above 400,000" sets a bound.
             is_quote = len(number.value.normalize().as_tuple().digits) > 3
             holds = (truth - number.value) * clause.bound >= 0 and not truth < 0 < number.value
-            return "verified" if holds or (is_quote and number.agrees_with(truth)) else "wrong"
+            if not holds and not (is_quote and number.agrees_with(truth)):
+                return "wrong"
+            return closeness if hedged else "verified"
         if any_says(clause.before, Cue.NOT):
             return "unchecked"
-        hedged = any_says(clause.before + clause.after[:1] + self.frame.setting.labels, Cue.HEDGE)
-        leeway = _LEEWAY * (2 if hedged else 1) * abs(number.value)
-        gap = abs(number.value - truth)
         if self.mention.in_words:
-            return "verified" if gap <= leeway else "unchecked" if gap <= 2 * leeway else "wrong"
-        if not number.agrees_with(truth, hedged=hedged):
+            return closeness
+        if number.agrees_with(truth):
+            return "verified"
+        if not number.agrees_with(truth, hedged=True):
             return "wrong"
-        # 149,000 rounds to "about 100,000", which nobody would call right.
-        return "verified" if number.agrees_with(truth) or gap <= 2 * leeway else "unchecked"
+        if hedged:  # 149,000 rounds to "about 100,000", which nobody would call right.
+            return "verified" if gap <= 2 * leeway else "unchecked"
+        may_be_hedged = any(word.unknown for word in clause.head[-1:])
+        return "unchecked" if may_be_hedged else "wrong"
 
     def _may_accuse(self, reading: Reading) -> bool:
         question = reading.question
-        if question.kind == "count" or is_approximate(self.frame, question.measure):
+        is_about_rows = any_says(self.frame.said_before, Cue.ROWS) and question.measure != "rows"
+        if (
+            is_about_rows
+            or question.kind == "count"
+            or is_approximate(self.frame, question.measure)
+        ):
             return False
         return is_about_sales(self.frame, self.number) and not self._fits_unknown_member(reading)
 
@@ -157,6 +176,12 @@ class _Figure:
 
 def _as_written(truth: Decimal, reading: Reading) -> Decimal:
     return truth * reading.sign if reading.sign else abs(truth)
+
+
+def _is_alike(one: Reading, other: Reading) -> bool:
+    return replace(one.question, scope={}, base=None) == replace(
+        other.question, scope={}, base=None
+    )
 
 
 def _tidy(truth: Decimal) -> Decimal:

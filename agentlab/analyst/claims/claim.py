@@ -51,7 +51,7 @@ class Claim:
     @classmethod
     def at(cls, passage: Passage, mention: Mention, finding: Finding) -> "Claim":
         return cls(
-            passage.line,
+            passage.line_at(mention.start),
             passage.text[mention.start : mention.end],
             *passage.span(mention.start, mention.end),
             " | ".join(passage.row) or passage.text,

@@ -101,7 +101,7 @@ def split_clauses(mentions: list[Mention]) -> list[Clause]:
             clauses.append(Clause(tuple(piece), None if index else opener, aside=depth > 0))
         words.clear()
 
-    for mention in _without_plain_brackets(mentions):
+    for mention in _without_plain_asides(mentions):
         ends_clause = mention.text in _PUNCTUATION or mention.says(Cue.BREAK, Cue.CAUSE, Cue.AND)
         if ends_clause and mention not in parallel:
             close()
@@ -113,12 +113,14 @@ def split_clauses(mentions: list[Mention]) -> list[Clause]:
     return clauses
 
 
-def _without_plain_brackets(mentions: list[Mention]) -> list[Mention]:
-    """`Revenue (2025) rose` is one clause."""
+def _without_plain_asides(mentions: list[Mention]) -> list[Mention]:
+    """`Revenue (2025) rose` is one clause, and so is `all rose, except the North`."""
     kept: list[Mention] = []
     opened: int | None = None
     for mention in mentions:
-        if mention.text == ")" and opened is not None:
+        if mention.says(Cue.EXCLUDING) and kept and kept[-1].text == ",":
+            kept[-1] = mention
+        elif mention.text == ")" and opened is not None:
             del kept[opened]
         else:
             kept.append(mention)

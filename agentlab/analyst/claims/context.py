@@ -116,7 +116,7 @@ def _completed(said: _Said, clause: Clause, later: _Later) -> Scope:
 def _is_fronted(clause: Clause) -> bool:
     """`With revenue of 12, ...` or `At 12, ...`: a figure that comes before its subject."""
     allowed = (Cue.AMOUNT, Cue.SALES, Cue.SHARE, Cue.QUANTITY, *DIRECTIONS, *GLUE)
-    if not clause.figures or clause.says(Cue.TOTAL, Cue.OVERALL):
+    if not clause.figures or clause.aside or clause.says(Cue.TOTAL, Cue.OVERALL):
         return False
     is_introduced = clause.opens_with(Cue.BREAK) or any_says(clause.head[:1], *DIRECTIONS)
     if not clause.head:

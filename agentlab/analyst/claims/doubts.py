@@ -43,12 +43,12 @@ def is_obscure(frame: Frame) -> bool:
     """Whether something that the data does not know may narrow the claim."""
     clause = frame.clause
     words = frame.lead_in[::-1] + clause.words
-    interval = clause.prefix + (frame.last_figure.clause.prefix if frame.last_figure else ())
+    is_exception = clause.says(Cue.EVERY) and not clause.figures  # "All grew but the North."
     is_remainder = any_says(words, Cue.OTHERS, Cue.BLANK)
     return (
         frame.setting.unknown_row
-        or any_says(frame.close + frame.said_before, Cue.EXCLUDING)
-        or (any_says(interval, Cue.BETWEEN) and not frame.subject)
+        or (any_says(frame.close + frame.said_before, Cue.EXCLUDING) and not is_exception)
+        or (any_says(words, Cue.GAP) and any_says(words, *SUPERLATIVES))
         or (is_remainder and not any_says(words, Cue.THAN, Cue.EVERY, *SUPERLATIVES))
         or (not without(frame.scope, TIME) and _has_unknown_subject(words))
     )
@@ -80,6 +80,10 @@ def _has_unknown_subject(words: Sequence[Mention]) -> bool:
             last.says(Cue.OF) and second_last.says(*_MEASURES)
         )
         opens = index == 0 or (index == 1 and last.says(Cue.ARTICLE))
-        if is_proper or qualifies or (opens and not is_anchored and not following.axis):
+        if (
+            is_proper
+            or qualifies
+            or (opens and not (is_anchored or following.axis or following.noun))
+        ):
             return True
     return False

@@ -59,9 +59,11 @@ class Frame:
         clause = self.clause
         if clause.is_counterpart and self.last_figure:
             return True
+        end = self.following
+        if clause.number and any_says(end.before[:1], Cue.ARROW):
+            return True
         if not clause.number or not any_says(clause.prefix, Cue.FROM):
             return False
-        end = self.following
         if end.number and any_says(end.prefix, Cue.TO):
             return clause.is_percent == end.is_percent
         moves = any_says(clause.before + self.said_before, *DIRECTIONS)

@@ -1,7 +1,9 @@
 """Mentions that make one: `Nord et Sud`, `from March to May 2025`, `top 3`, `82,6 et 133,9 k€`."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from agentlab.analyst.claims import periods
 from agentlab.analyst.claims.mentions import NOBODY, Mention, any_says
@@ -15,8 +17,8 @@ _MOST_LINKING_WORDS = 5
 
 def group(mentions: list[Mention], text: str) -> list[Mention]:
     padded = [NOBODY, *mentions, NOBODY]
-    figures_only = list(map(_demoted, padded, mentions, padded[2:]))
-    return _lists(_ranges(_shared_units(figures_only), text))
+    figures_only = _elided_periods(list(map(_demoted, padded, mentions, padded[2:])))
+    return _lists(_ranges(_intervals(_shared_units(figures_only)), text))
 
 
 def with_unit(number: Number, unit: Number) -> Number:
@@ -42,16 +44,33 @@ def _demoted(before: Mention, mention: Mention, after: Mention) -> Mention:
         return replace(mention, number=None) if number.is_percent and is_period else mention
     if not number.is_bare or number.scale or number.signed or after.says(Cue.TIMES, Cue.POINTS):
         return mention
-    is_glued = after.start == mention.end and after.text.isalpha()
+    is_code = (after.start == mention.end and after.text.isalpha()) or re.match(
+        r"0\d", mention.text
+    )
     opens_title = after.text in (".", ")", "-") or (after.text.istitle() and not after.axis)
     numbers_title = before is NOBODY and number.value < 20 and opens_title
     is_small = number.value < 100 and number.precision == 1
     counts = after.unknown or after.noun in periods.GRAINS or after.says(Cue.FOREIGN, Cue.ADVICE)
     ranks = any_says([before, after], Cue.RANKING, Cue.OTHERS, *SUPERLATIVES)
     is_reference = before.may_be_noun and not after.cues  # "Figure 2".
-    if is_glued or numbers_title or (is_small and (counts or ranks or is_reference)):
+    if is_code or numbers_title or (is_small and (counts or ranks or is_reference)):
         return replace(mention, number=None, count=int(number.value))
     return mention
+
+
+def _elided_periods(mentions: list[Mention]) -> list[Mention]:
+    """`The second quarter made 1, and the third 2`."""
+    result = list(mentions)
+    model = ""
+    for index, (word, after) in enumerate(pairwise([*mentions, NOBODY])):
+        if word.axis == TIME and periods.grain(word.items[0]) in ("quarter", "half"):
+            model = word.items[0] if len(word.text) > len("Q1 2025") else ""
+        stands_alone = after.number or not after.text.isalpha() or after.says(Cue.TO, Cue.SHARE)
+        most = 4 if "Q" in model else 2
+        if model and word.ordinal and word.ordinal <= most and stands_alone:
+            period = f"{model[:-1]}{word.ordinal}"
+            result[index] = Mention(word.start, word.end, word.text, axis=TIME, items=(period,))
+    return result
 
 
 def _shared_units(mentions: list[Mention]) -> list[Mention]:
@@ -66,6 +85,17 @@ def _shared_units(mentions: list[Mention]) -> list[Mention]:
             )
             unit = replace(second.number, scale=0) if is_in_full else second.number
             result[index] = replace(first, number=with_unit(first.number, unit))
+    return result
+
+
+def _intervals(mentions: list[Mention]) -> list[Mention]:
+    """`Between 1 and 2` is two bounds."""
+    result = list(mentions)
+    for index in range(len(result) - 3):
+        between, low, link, high = result[index : index + 4]
+        if between.says(Cue.BETWEEN) and low.number and link.says(Cue.AND) and high.number:
+            result[index] = replace(between, cues=frozenset({Cue.BETWEEN, Cue.OVER}))
+            result[index + 2] = replace(link, cues=frozenset({Cue.BETWEEN, Cue.UNDER}))
     return result
 
 

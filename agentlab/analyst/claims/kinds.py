@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from agentlab.analyst.claims.frames import Frame
 from agentlab.analyst.claims.mentions import Mention, any_says, first_saying
-from agentlab.analyst.claims.questions import Kind, Option
+from agentlab.analyst.claims.questions import TIME, Kind, Option
 from agentlab.analyst.claims.vocabulary import DIRECTIONS, DOWN, Cue
 from agentlab.figures.numbers import Number
 
@@ -33,11 +33,7 @@ def sorts(frame: Frame, number: Number) -> list[Option[Sort]]:
         return _percentage(frame, number)
     if number.is_bare:
         beside = clause.before[-1:] + clause.after[:1]
-        if (
-            number.unit == "x"
-            or any_says(beside, Cue.TIMES)
-            or any_says(clause.prefix, Cue.MULTIPLIED)
-        ):
+        if number.unit == "x" or any_says(beside, Cue.TIMES) or clause.says(Cue.MULTIPLIED):
             return [Option(Sort("ratio", -1 if clause.says(Cue.LESS, Cue.DIVIDED) else 1))]
         if any_says(clause.after[:1] + frame.setting.labels, Cue.POINTS):
             return [Option(_signed("points", frame, frame.close))]
@@ -106,18 +102,22 @@ def _level_or_difference(frame: Frame, number: Number) -> list[Option[Sort]]:
     is_reached = any_says(clause.prefix, Cue.TO) or crosses
     if frame.is_start:
         return [level, Option(difference.value, fair=False)]
-    if is_reached and (is_verb or not word):
+    if is_reached and (is_verb or not (word or frame.roles.bases)):
         return [level]
     if any(name in clause.before for name in frame.roles.bases):
         gap = difference if word else Option(Sort("difference", 0))
         return [gap, Option(_LEVEL, fair=not any_says(clause.prefix, Cue.BY))]
     if own:
-        return [difference, Option(_LEVEL, fair=is_reached)]
+        starts_remark = own in clause.after and own.says(Cue.THAN)  # "With 12 ahead of the North."
+        return [difference, Option(_LEVEL, fair=is_reached or starts_remark)]
+    if any(name.axis != TIME for name in frame.roles.bases):
+        return [level, Option(Sort("difference", 0))]
     if word in labels or any_says(labels, Cue.THAN, *_AGAINST_TIME):
         return [difference]
     if word:
         return [level, difference] if is_verb else [difference, level]
-    return [*_repeated(frame), level, *[Option(difference.value, fair=False)] * bool(frame.base)]
+    may_be_change = bool(frame.base) or any(one.unknown for one in clause.head)
+    return [*_repeated(frame), level, *[Option(Sort("difference", 0), fair=False)] * may_be_change]
 
 
 def _repeated(frame: Frame) -> list[Option[Sort]]:

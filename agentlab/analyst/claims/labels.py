@@ -71,8 +71,5 @@ class Reader:
             scope = merged(scope_of(roles.wholes + roles.subjects), scope, keep_narrow=True)
             base = {**scope_of(roles.bases), **base}
         words = tuple(word for clause in clauses for word in clause.words)
-        # "$000" is a unit.
-        has_figure = any(
-            word.number and not word.text.lstrip("$€£").startswith("000") for word in words
-        )
+        has_figure = any(word.number and word.text[1:] != "000" for word in words)  # Not "$000".
         return Label(words, scope, base, has_figure, None if has_figure else stated_unit(text))

@@ -28,6 +28,16 @@ def measures(frame: Frame, number: Number | None = None) -> list[Option[Measure]
     cue = own or _named(frame.said_before + setting.titles)
     if cue == Cue.FOREIGN or any_says(clause.words + setting.labels, Cue.FOREIGN):
         return []
+    is_largest = cue in (Cue.ROWS, Cue.ORDERS) and any_says(
+        clause.head + frame.said_before, *SUPERLATIVES
+    )
+    if (
+        number
+        and is_largest
+        and not number.is_percent
+        and not any_says(clause.after[:1], Cue.ROWS, Cue.ORDERS)
+    ):
+        return [Option("largest_row"), Option("amount")]
     if number and number.currency:
         return _money(frame, cue, is_own=own is not None)
     is_count = number is not None and number.is_bare
@@ -66,10 +76,10 @@ def averaged_over(frame: Frame, columns: Sequence[str]) -> list[Option[str | Non
     if axis := _per(words, Cue.PER, Cue.EVERY, Cue.AVERAGE):
         return [Option(axis)]
     named = [word.noun for word in frame.clause.before] + list(frame.setting.peers)
-    likely = [noun for noun in named if noun in columns and noun not in frame.scope]
+    likely = [*(noun for noun in named if noun in columns and noun not in frame.scope), "month"]
     unlikely = ("quarter", "year", "day", *columns)
     in_table = bool(frame.setting.peers)
-    return [*map(Option, [*likely, "month"]), *(Option(one, in_table) for one in unlikely)]
+    return [Option(one, in_table or one in likely) for one in (*likely, *unlikely)]
 
 
 def _money(frame: Frame, cue: Cue | None, *, is_own: bool) -> list[Option[Measure]]:
@@ -78,8 +88,6 @@ def _money(frame: Frame, cue: Cue | None, *, is_own: bool) -> list[Option[Measur
             return [Option(_MEASURES[unit])]
         if cue == unit:
             return [Option(_MEASURES[unit]), Option("amount")]
-    if cue == Cue.ROWS or (cue == Cue.ORDERS and any_says(frame.close, *SUPERLATIVES)):
-        return [Option("largest_row", any_says(frame.close, *SUPERLATIVES)), Option("amount")]
     return [Option("amount"), Option("price", fair=False), Option("basket", fair=False)]
 
 

@@ -10,7 +10,7 @@ from agentlab.analyst.claims.dates import find_periods
 from agentlab.analyst.claims.ledger import Ledger
 from agentlab.analyst.claims.names import Names
 from agentlab.analyst.claims.questions import TIME
-from agentlab.analyst.claims.vocabulary import Cue, meanings
+from agentlab.analyst.claims.vocabulary import IMPLIED, Cue, meanings
 from agentlab.analyst.claims.words import Phrase, Word, flatten, split_words
 from agentlab.config import Language
 from agentlab.figures.numbers import Number, find_numbers
@@ -151,7 +151,7 @@ def _known(key: Phrase) -> Mention:
         0,
         0,
         "",
-        cues=frozenset(map(Cue, cues)),
+        cues=frozenset(cue for name in cues for cue in IMPLIED.get(Cue(name), [Cue(name)])),
         noun=next((grain for grain in period if grain in periods.GRAINS and not cues), None),
         number=find_numbers(figure[0], "en")[0] if figure else None,
         in_words=bool(figure),

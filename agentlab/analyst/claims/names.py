@@ -31,8 +31,8 @@ class Names:
                 self.measures[phrase(name)] = cue
         self.longest: dict[str, int] = {}
         """The most words in a name that starts with a given word."""
-        for name in filter(None, (*self.members, *self.columns, *self.measures)):
-            self.longest[name[0]] = max(len(name), self.longest.get(name[0], 0))
+        for key in filter(None, (*self.members, *self.columns, *self.measures)):
+            self.longest[key[0]] = max(len(key), self.longest.get(key[0], 0))
 
     def _add_members(self, column: str, ledger: Ledger) -> None:
         keys = [(phrase(label), label) for label in ledger.members(column) if label]

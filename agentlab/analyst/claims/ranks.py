@@ -39,18 +39,29 @@ def find_ranks(frames: list[Frame], position: int | None) -> Iterator[Rank]:
     last: Rank | None = None
     for frame in frames:
         rank = _stated(frame, frames) or (last and _continued(last, frame))
-        if not rank and position and not frame.earlier and frame.roles.subjects:
-            from_bottom = any_says(frame.setting.titles[:8], Cue.BOTTOM)
-            rank = Rank(frame, frame.roles.subjects[0], position, from_bottom)
+        rank = rank or _listed(frame, position)
         if rank and not is_proposal(frame):
             last = rank
             yield rank
 
 
+def _listed(frame: Frame, position: int | None) -> Rank | None:
+    """An item of a ranked list, or the first name of `Ranking: A, B, C`."""
+    if not frame.roles.subjects:
+        return None
+    name = frame.roles.subjects[0]
+    if position and not frame.earlier:
+        return Rank(frame, name, position, any_says(frame.setting.titles[:8], Cue.BOTTOM))
+    is_announced = frame.clause.opens_with(":") and any_says(frame.lead_in, Cue.RANKING)
+    return (
+        Rank(frame, name, in_order=True) if is_announced and name is frame.clause.words[0] else None
+    )
+
+
 def _stated(frame: Frame, frames: list[Frame]) -> Rank | None:
     clause = frame.clause
     words = clause.words + (() if frame.earlier else frame.setting.labels)
-    marks = [word for word in words if word.says(*SUPERLATIVES) or word.ordinal]
+    marks = [w for w in words if (w.says(*SUPERLATIVES) or w.ordinal) and w not in clause.prefix]
     is_connective = len(words) == 1 and not frame.earlier and frame.following.opens_with(",")
     if not marks or is_connective or clause.says(Cue.VAGUE, Cue.NOT, Cue.GAP):
         return None

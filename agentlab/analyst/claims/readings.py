@@ -77,7 +77,8 @@ def _sides(frame: Frame, kind: Kind, per: str | None, ledger: Ledger) -> _Sides:
                 pairs = (
                     wholes(frame, scope) if kind == "share" else comparisons(frame, scope, ledger)
                 )
-                yield from (Option(pair.value, fair and pair.fair) for pair in pairs)
+                for pair in pairs:
+                    yield Option(pair.value, fair and pair.fair)
 
 
 def _moments(frame: Frame, ledger: Ledger) -> list[Option[Scope]]:
@@ -97,10 +98,10 @@ def _moments(frame: Frame, ledger: Ledger) -> list[Option[Scope]]:
     if last and last.is_start and any_says(clause.prefix, Cue.TO):
         if any(name.axis == TIME for name in last.clause.after):  # "From 1 in 2024 to 2."
             frame, scope = replace(frame, base=only(scope, TIME)), without(scope, TIME)
-        return [*_side(0, frame, scope, ledger), Option(scope)]
+        return [*_side(0, frame, scope, ledger), *[Option(scope)] * (TIME in scope)]
     looks_back = any_says(clause.nearest + frame.setting.labels, Cue.YEAR_BEFORE, Cue.PREVIOUS)
     if looks_back and not any_says(clause.after + frame.setting.labels, Cue.THAN):
-        return [*_side(1, frame, scope, ledger), Option(scope, fair=last is None and TIME in scope)]
+        return [*_side(1, frame, scope, ledger), *[Option(scope, TIME in scope)] * (last is None)]
     return _side(1, frame, scope, ledger) if frame.is_start else [Option(scope)]
 
 
@@ -140,7 +141,8 @@ def _by_rank(frame: Frame, scope: Scope, ledger: Ledger) -> Scope:
         return scope
     if ranked[0] in periods.GRAINS and is_within_year(scope):
         return scope
-    measure = next((option.value for option in measures(frame)), "amount")
+    options = measures(frame)
+    measure = options[0].value if options else "amount"
     order = list(ledger.by_member(Question("level", measure, scope), ranked[0]))
     count = next((word.count for word in beside if word.count), 1)
     chosen = order[-count:] if extreme.says(Cue.BOTTOM) else order[:count]

@@ -77,7 +77,9 @@ def _role(name: Mention, clause: Clause, roles: Roles, latest_year: str) -> list
         return roles.wholes
     if _is_starting_point(name, small, clause, latest_year):
         return roles.bases
-    compares = name in clause.before or any_says(clause.nearest, Cue.GAP, *DIRECTIONS)
+    compares = (
+        name.axis != TIME or name in clause.before or any_says(clause.nearest, Cue.GAP, *DIRECTIONS)
+    )
     return roles.bases if has_rival and compares else roles.subjects
 
 

@@ -45,7 +45,7 @@ def wholes(frame: Frame, scope: Scope) -> Iterator[Option[Pair]]:
     part = merged(named, scope, keep_narrow=True)
     if TIME in named and periods.holds(part[TIME], named[TIME]):
         part = during(part, *named[TIME])
-    whole = {**part, **named}
+    whole: Scope = {**part, **named}
     if is_undated(whole):
         whole = merged(part, named)
     says_year = any_says(frame.clause.after + frame.setting.labels, Cue.YEARLY)
@@ -114,4 +114,5 @@ def _scene(frame: Frame) -> set[str]:
         if sets_the_scene(name, one.clause)
     }
     own = {word.axis for word in frame.clause.words + frame.setting.labels}
-    return in_sentence | set(frame.setting.scope) - own
+    inherited = frame.scope if frame.clause.opens_with(Cue.INCLUDING) else frame.setting.scope
+    return in_sentence | set(inherited) - own

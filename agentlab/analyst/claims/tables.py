@@ -57,7 +57,7 @@ class Table:
             base=base,
             loose=setting.loose - set(scope) | loose,
             labels=_words([header, *row]),
-            titles=_words(corners) + setting.titles,
+            titles=self._measure_beside(cell.column) + _words(corners) + setting.titles,
             peers=peers,
             unit=next((one.unit for one in (header, *row, *corners) if one.unit), setting.unit),
             unknown_row=bool(row) and not remainder and not any(map(_is_telling, _words(row))),
@@ -108,6 +108,11 @@ class Table:
 
     def _in_headers(self, column: int) -> Scope:
         return _gathered(self.headers[1:column]) or _gathered(self.headers[1:])
+
+    def _measure_beside(self, column: int) -> tuple[Mention, ...]:
+        """A bare `Change` or `Share` is that of the column before it."""
+        words = _words(self.headers[:column])[::-1]
+        return tuple(word for word in words if word.says(Cue.AMOUNT, Cue.QUANTITY))[:1]
 
     def _rank(self, cell: Passage) -> int | None:
         for text, header in zip(cell.row, self.headers, strict=True):

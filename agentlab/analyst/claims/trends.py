@@ -114,6 +114,8 @@ def _cases(clause: Clause, question: Question, ledger: Ledger) -> list[tuple[Que
     if axis is None:
         return [(question, True)]
     named = scope.get(axis)
+    if clause.says(Cue.EXCLUDING):
+        return [(case, item not in (named or ())) for item, case in ledger.split(question, axis)]
     return [
         (case, not clause.says(Cue.NONE) and (not named or item in named))
         for item, case in ledger.split(question, axis)

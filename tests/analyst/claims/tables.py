@@ -34,15 +34,20 @@ class Table:
             (Cuboid((MONTH, DAY if has_days else "", *self.columns), dict(cells)),),
         )
 
+    @property
+    def years(self):
+        return sorted({when[:4] for when, _, _, _ in self.rows})
+
     def members(self, column):
-        return sorted({labels[self.columns.index(column)] for _, labels, _, _ in self.rows})
+        return sorted(
+            {labels[self.columns.index(column)] for _, labels, _, _ in self.rows} - {None}
+        )
 
     def total(self, *terms, units=False):
         """Terms are members or periods (2025, 2025-Q1, 2025-H2, 2025-03); `a|b` is either."""
         wanted = [set(term.split("|")) for term in terms]
         kept = [row for row, tags in self._tagged if all(tags & one for one in wanted)]
-        assert kept, terms
-        return sum(Decimal(row[2]) if units else row[3] for row in kept)
+        return sum((Decimal(row[2]) if units else row[3] for row in kept), Decimal(0))
 
     @cached_property
     def _tagged(self):

@@ -2,7 +2,8 @@
 
 In a wording, `[Nord 2025]` is an amount and `#[Nord 2025]` a number of units. `{value:format}`
 writes a figure: decimals, after an optional `+` and `k`, `M`, `%`, or `~` for significant digits.
-Each wording is used as it is, then with each figure corrupted. `condition => text` is a claim
+Each wording is used as it is, then with a figure misstated, then with one misattributed.
+ `condition => text` is a claim
 whose truth is the condition. `@ table language` applies to the lines that follow.
 """
 
@@ -56,11 +57,40 @@ def batch(name):
         elif line:
             condition, _, wording = line.replace("\\n", "\n").rpartition(" => ")
             is_true = not condition or _evaluate(condition, source)
-            yield Example(source, _write(wording, source, lang), is_true)
-            if is_true and (figures := list(_FIGURE.finditer(wording))):
-                spoilt = dice.choice(figures).start()
-                factor = Decimal(dice.choice(["0.55", "0.7", "1.45", "1.8"]))
-                yield Example(source, _write(wording, source, lang, spoilt, factor), False)
+            text = _write(wording, source, lang)
+            yield Example(source, text, is_true)
+            figures = list(_FIGURE.finditer(wording))
+            for spoil in (_misstate, _misattribute) * bool(figures):
+                figure = dice.choice(figures)
+                start, end = figure.span(1)
+                spoilt = wording[:start] + spoil(figure, source, dice) + wording[end:]
+                if (false_text := _write(spoilt, source, lang)) != text:
+                    yield Example(source, false_text, False)
+
+
+def _misstate(figure, source, dice):
+    """Off by two in the last digit or, for a short figure, by a good part of its value."""
+    expression, _, style, digits = figure.groups()
+    step = Decimal(1).scaleb(-int(digits)) / _FACTORS.get(style, 1)
+    if style != "~" and abs(_evaluate(expression, source)) > 100 * step:
+        return f"{expression}+Decimal('{2 * step}')"
+    return f"({expression})*Decimal('{dice.choice(['0.55', '0.7', '1.45', '1.8'])}')"
+
+
+def _misattribute(figure, source, dice):
+    """The true figure of another member, or of another year."""
+    data = table(source)
+    families = [[name.replace(" ", "_") for name in data.members(one)] for one in data.columns]
+    families += [data.years] * ("]-" not in figure[1])
+    terms = set(re.split(r"[][ |]", figure[1]))
+    swaps = [
+        (a, b)
+        for family in families
+        for a in family
+        for b in family
+        if a in terms and b not in terms
+    ]
+    return figure[1].replace(*dice.choice(swaps)) if swaps else figure[1]
 
 
 def _evaluate(expression, source):
@@ -71,20 +101,12 @@ def _evaluate(expression, source):
     return eval(re.sub(r"(#?)\[([^]]*)\]", total, expression), {"Decimal": Decimal})
 
 
-def _write(wording, source, lang, spoilt=None, factor=1):
+def _write(wording, source, lang):
     def figure(match):
         expression, sign, style, digits = match.groups()
         value = _evaluate(expression, source) * _FACTORS.get(style, 1)
         places = int(digits) - 1 - value.adjusted() if style == "~" else int(digits)
-        step = Decimal(1).scaleb(-places)
-        if match.start() == spoilt:
-            is_long = abs(value) > 100 * step and style != "~"
-            value = (
-                value + 2 * step
-                if is_long
-                else value * factor + 2 * step.copy_sign(value) * (factor > 1)
-            )
-        shown = value.quantize(step, ROUND_HALF_UP)
+        shown = value.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP)
         text = f"{shown:+,f}" if sign else f"{abs(shown):,f}"
         return text.translate(str.maketrans(",.", " ,")) if lang == "fr" else text
 

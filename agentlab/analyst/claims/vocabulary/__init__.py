@@ -62,9 +62,12 @@ class Cue(StrEnum):
     # Just before a figure.
     OVER = auto()
     UNDER = auto()
+    JUST_OVER = auto()
+    JUST_UNDER = auto()
     HEDGE = auto()
     FROM = auto()
     TO = auto()
+    ARROW = auto()
     BY = auto()
     # Grammar.
     OF = auto()
@@ -102,6 +105,11 @@ class Cue(StrEnum):
 UP = frozenset({Cue.RISE, Cue.ROSE, Cue.MORE})
 DOWN = frozenset({Cue.FALL, Cue.FELL, Cue.LESS})
 DIRECTIONS = UP | DOWN
+IMPLIED = {
+    Cue.ARROW: (Cue.ARROW, Cue.TO),
+    Cue.JUST_OVER: (Cue.OVER, Cue.HEDGE),
+    Cue.JUST_UNDER: (Cue.UNDER, Cue.HEDGE),
+}
 GLUE = frozenset({Cue.ARTICLE, Cue.OF, Cue.WITHIN, Cue.FILLER})
 SUPERLATIVES = frozenset({Cue.TOP, Cue.BOTTOM, Cue.PEAK})
 
