@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -88,8 +89,6 @@ async def resume_bench(
             schedule = Schedule(lab, manifest, opened, observer)
             schedule.take_up(folder)
             manifest.write(folder)
-            for outdated in (COMPARISON, PAGE):
-                (folder / outdated).unlink(missing_ok=True)
             return await asyncio.to_thread(_conclude, folder, await schedule.run(folder, changed))
 
 
@@ -134,8 +133,15 @@ def _written(report: Report, folder: Path) -> Report:
     from agentlab.render.comparison_page import comparison_page
 
     report = replace(report, folder=folder)
-    if not (folder / PAGE).exists():
+    if not _is_final(folder / COMPARISON):
         write_atomic(folder / PAGE, comparison_page(report))
-    if not (folder / COMPARISON).exists():
         write_json(folder / COMPARISON, report.document())
     return report
+
+
+def _is_final(comparison: Path) -> bool:
+    """That of a stopped bench is replaced when the bench goes on; any other is a result to keep."""
+    try:
+        return bool(json.loads(comparison.read_bytes())["status"] != "stopped")
+    except (FileNotFoundError, ValueError):
+        return False

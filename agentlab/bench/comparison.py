@@ -28,7 +28,8 @@ class Comparison:
     """Per case, on the side that has fewer."""
     passes_needed: int | None
     fewest_passes: int
-    """With fewer, no gap at all could be shown."""
+    hopeless: bool
+    """The runs are so few that no gap at all could have been shown."""
 
     @property
     def shown(self) -> bool:
@@ -87,6 +88,7 @@ def _family(pairs: Sequence[Pair], metric: str, *, judged: bool) -> Iterator[Com
             passes=passes,
             passes_needed=needed if shown or needed is None else max(needed, passes + 1),
             fewest_passes=inference.fewest_passes(len(gap.layout), len(gaps)),
+            hopeless=not shown and not inference.can_show(gap.layout, len(gaps)),
         )
 
 

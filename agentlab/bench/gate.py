@@ -75,7 +75,7 @@ def gate(
     paired = {sample for c in comparisons for sample in (c.pair.a, c.pair.b)}
     if alone := [sample.name for sample in samples if sample not in paired]:
         cautions.append(f"Not gated, since the other side has no run of it: {some(alone)}.")
-    if blind := [c for c in tests if c.passes < c.fewest_passes and not c.shown]:
+    if blind := [c for c in tests if c.hopeless]:
         cautions.append(
             f"With under {max(c.fewest_passes for c in blind)} passes on each side, the gate may "
             f"miss even the clearest regression in {some(c.metric for c in blind)}."

@@ -87,10 +87,14 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return adjusted
 
 
+def can_show(layout: Layout, tests: int) -> bool:
+    """Whether samples that do not overlap at all would get a verdict, as one of so many tests."""
+    return _design(layout).fewest > 1 and 2 * tests / _arrangements(layout) <= ALPHA
+
+
 @lru_cache
 def fewest_passes(cases: int, tests: int) -> int:
-    """Below this, not even samples that do not overlap give a verdict."""
-    return next(n for n in count(1) if 2 * tests / _arrangements(((n, n),) * cases) <= ALPHA)
+    return next(n for n in count(1) if can_show(((n, n),) * cases, tests))
 
 
 def passes_needed(found: Gap, tests: int) -> int | None:
@@ -112,7 +116,7 @@ class _Design:
         self.in_a = np.repeat(np.tile([1.0, 0.0], len(layout)), np.ravel(layout))
         self.contrast = self.centred(self.in_a)
         self.weight = float(self.contrast @ self.contrast)
-        self.fewest = min(map(sum, zip(*layout, strict=True)))
+        self.fewest: int = min(map(sum, zip(*layout, strict=True)))
 
     def centred(self, values: Floats) -> Floats:
         means: Floats = np.bincount(self.case, values) / self.sizes

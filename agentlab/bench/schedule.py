@@ -12,6 +12,7 @@ from agentlab.bench.pairs import neighbours
 from agentlab.bench.samples import Sample, variables_of
 from agentlab.config import Role
 from agentlab.cost.measures import Measures, billed
+from agentlab.cost.prices import today
 from agentlab.dossier.case import Case
 from agentlab.dossier.estimate import estimate
 from agentlab.dossier.runner import continue_dossier, start_dossier
@@ -176,7 +177,7 @@ class Schedule:
         self._dearest[key] = _Price(max(price.usd, before.usd), max(price.tokens, before.tokens))
 
     def _price(self, calls: Sequence[tuple[str, Usage]]) -> _Price:
-        unpriced = (usage for model, usage in calls if not self._lab.prices.history(model))
+        unpriced = (usage for model, usage in calls if not self._lab.prices.on(model, today()))
         return _Price(
             sum(self._lab.budget.usd(model, usage) for model, usage in calls),
             sum(usage.input_tokens + usage.output_tokens for usage in unpriced),
@@ -209,7 +210,8 @@ class Schedule:
 
     async def _warm_up(self) -> None:
         """Free, throwaway dossiers, so that no trial is charged with a first import or search."""
-        settings = self._lab.settings.model_copy(update={"sim_speed": 1e9})
+        unhindered = {"sim_speed": 1e9, "requests_per_minute": None, "tokens_per_minute": None}
+        settings = self._lab.settings.model_copy(update=unhindered)
         async with Lab(settings, cap_usd=None) as lab:
             for slot in self._novel():
                 config = slot.configuration.config

@@ -18,7 +18,7 @@ MOST_BYTES = 50_000_000
 _LABELS = ("config", "pass", "case", "status", "simulated")
 _MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—")
 _BOOLEANS = {"true": "1", "false": "0", "vrai": "1", "faux": "0"}
-_FAILURES = ("partial", "failed", "fail", "failure", "error", "timeout", "cancelled")
+_SUCCESS = re.compile(r"|ok|1|200|true|done|finished|pass(ed)?|succe\w+|complete?d?|termin\w+")
 _UNITS = ("tokens", "ms", "s", "sec", "min", "usd", "eur")
 _SUMMARIES = ("total", "totaux", "mean", "average", "moyenne")
 _DECORATION = re.compile(r"[\s'’$€£%]")
@@ -42,7 +42,7 @@ def read_table(path: Path) -> Source:
         raise UserError(f"{path}, line {line}, has no config.", hint="Name one on every row.")
     metrics = _metrics(path, columns, lines, delimiter)
     statuses = [_status(cell) for cell in labels["status"]]
-    if "partial" in statuses:
+    if any(labels["status"]):
         metrics.setdefault(INCOMPLETE, [float(status != "complete") for status in statuses])
 
     trials: dict[str, list[Trial]] = {}
@@ -162,7 +162,7 @@ def _number(cell: str, mark: str | None) -> float:
 
 def _status(cell: str) -> Status:
     word = cell.lower()
-    return "stopped" if word == "stopped" else "partial" if word in _FAILURES else "complete"
+    return "stopped" if word == "stopped" else "complete" if _SUCCESS.fullmatch(word) else "partial"
 
 
 def _simulated(path: Path, cells: Iterable[str]) -> bool:

@@ -61,7 +61,7 @@ def verdict(
 
 
 def _differences(comparisons: Sequence[Comparison], simulated: bool) -> Iterator[str]:
-    if all(c.passes < c.fewest_passes and not c.shown for c in comparisons):
+    if all(c.hopeless for c in comparisons):
         passes = max(c.passes for c in comparisons)
         yield (
             f"These runs prove nothing: with {passes} pass{'es' * (passes > 1)}, even the clearest "
@@ -159,7 +159,7 @@ def _cost(samples: Sequence[Sample], simulated: bool) -> Iterator[str]:
     spread = "" if ends == (low, high) else f"; single runs cost {ends[0]} to {ends[1]}"
     yield f"{span} on average{spread}."
     if simulated:
-        yield "These are simulated tokens at real prices: nothing was paid."
+        yield "These are simulated tokens at real prices, not a bill."
 
 
 def _phases(samples: Sequence[Sample]) -> Iterator[str]:

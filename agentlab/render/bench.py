@@ -13,6 +13,7 @@ from agentlab.bench.manifest import Slot
 from agentlab.bench.report import Report
 from agentlab.cost.measures import Measures
 from agentlab.errors import ExitCode, Stopped
+from agentlab.model.choice import is_paid
 from agentlab.render.comparison import counted, show_report
 from agentlab.render.console import SIMULATED, notice
 from agentlab.render.indexing import IndexingBar
@@ -52,7 +53,8 @@ class BenchView:
             f"{counted(self._total, 'trial')} ({' x '.join(factors)}){left}, in {folder}", "bold"
         )
         cost = "an unknown cost" if forecast.usd is None else dollars(forecast.usd)
-        notional = " (notional: nothing is paid)" if manifest.budget is None else ""
+        paid = any(is_paid(each.config) for each in manifest.configurations)
+        notional = "" if paid else " (notional: nothing is paid)"
         notice(f"Expect about {_duration(forecast.duration_s)} and {cost}{notional}.", style="")
         if manifest.budget is not None:
             notice(f"Spending at most ${manifest.budget:g}; --budget sets another cap.", style="")

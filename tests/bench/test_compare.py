@@ -179,3 +179,10 @@ def test_compare_imports_no_model_sdk():
         f"compare({str(REFERENCE)!r}, out='out'); sys.exit('google.genai' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_the_gate_fails_on_failures_that_only_the_new_side_has(cli):
+    for name, status in (("old.csv", "Success"), ("new.csv", "crashed")):
+        Path(name).write_text("config,status,duration_s\n" + f"x,{status},1\n" * 5)
+    gated = cli("compare", "old.csv", "new.csv", "--gate", "--json")
+    assert [c["metric"] for c in gated.json["gate"]["regressions"]] == ["incomplete"]

@@ -137,3 +137,11 @@ def test_a_bench_that_is_held_or_newer_is_refused(cli, stopped):
     Path("b/bench.json").write_text('{"format": 2}')
     for name in ("resume", "compare", "review"):
         assert "format 2" in cli(name, "b").refusal()
+
+
+def test_a_bench_whose_last_trial_was_resumed_alone_is_compared_again(cli, gemini, command):
+    after_plans(gemini, 1, lambda: "daily_quota")
+    cli(*command, "--passes", 1)
+    gemini.script = lambda request: None
+    assert cli("resume", "b/main/1").code == cli("resume", "b").code == 0
+    assert json.loads(Path("b/comparatif.json").read_text())["status"] == "complete"
