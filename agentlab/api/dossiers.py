@@ -9,6 +9,7 @@ from agentlab.cost.prices import Prices
 from agentlab.dossier.case import Progress, open_case
 from agentlab.dossier.job import Approver
 from agentlab.dossier.runner import (
+    Conductor,
     Watcher,
     check_affordable,
     continue_dossier,
@@ -33,6 +34,7 @@ async def run_dossier(
     approver: Approver | None = None,
     progress: Progress | None = None,
     watch: Watcher | None = None,
+    conduct: Conductor | None = None,
 ) -> Measures:
     """One dossier, in the folder `measures.folder`. With no argument, on the bundled case."""
     settings = settings or load_settings()
@@ -44,7 +46,9 @@ async def run_dossier(
         lab.connect(config)
         check_affordable(lab, config, opened)
         folder = new_folder(target, root=settings.output_root, command="dossier")
-        return await start_dossier(lab, config, opened, folder, approver=approver, watch=watch)
+        return await start_dossier(
+            lab, config, opened, folder, approver=approver, watch=watch, conduct=conduct
+        )
 
 
 async def resume_dossier(
@@ -54,6 +58,7 @@ async def resume_dossier(
     approver: Approver | None = None,
     progress: Progress | None = None,
     watch: Watcher | None = None,
+    conduct: Conductor | None = None,
 ) -> Measures:
     """Finish a stopped dossier; a finished one is only read. `budget` replaces the run's cap."""
     run = Run.open(Path(folder))
@@ -66,9 +71,12 @@ async def resume_dossier(
     async with Lab(settings, cap_usd=budget or run.budget) as lab:
         lab.connect(run.started.config)
         lab.budget.count(run)
-        approver = (approver or _nobody) if inputs["approve"] else None
-        return await continue_dossier(lab, opened, run.folder, approver=approver, watch=watch)
+        approver = (approver or leave_waiting) if inputs["approve"] else None
+        return await continue_dossier(
+            lab, opened, run.folder, approver=approver, watch=watch, conduct=conduct
+        )
 
 
-async def _nobody(plan: Plan, expected_usd: float | None) -> Decision:
+async def leave_waiting(plan: Plan, expected_usd: float | None) -> Decision:
+    """The approver of a run whose answer will come later, through `resume_dossier`."""
     raise Stopped("The plan awaits approval.", hint="Resume the run with an approver.")

@@ -1,6 +1,6 @@
 """One dossier, from an open case to its folder. A bench runs its trials through here."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,8 @@ REJECTED = "the plan was rejected"
 
 Watcher = Callable[[Journal], None]
 """Given the journal as the run begins; `journal.run` then grows as it goes."""
+Conductor = Callable[[DossierJob], Awaitable[None]]
+"""Runs the job in place of its orchestrator, for a host that has a runtime of its own."""
 
 
 def roles_of(case: Case) -> list[Role]:
@@ -57,6 +59,7 @@ async def start_dossier(
     *,
     approver: Approver | None = None,
     watch: Watcher | None = None,
+    conduct: Conductor | None = None,
 ) -> Measures:
     """Raises `Stopped` when `resume` can go on; `mesures.json` is written all the same."""
     lab.connect(config)
@@ -68,7 +71,7 @@ async def start_dossier(
         fingerprints=case.fingerprints,
         budget=lab.budget.cap_usd,
     ) as journal:
-        return await _run(lab, case, journal, approver, watch)
+        return await _run(lab, case, journal, approver, watch, conduct)
 
 
 async def continue_dossier(
@@ -78,24 +81,33 @@ async def continue_dossier(
     *,
     approver: Approver | None = None,
     watch: Watcher | None = None,
+    conduct: Conductor | None = None,
 ) -> Measures:
     """Replay what was paid for, then go on. The caller has counted the past spend."""
     with Journal.resume(
         folder, fingerprints=case.fingerprints, budget=lab.budget.cap_usd
     ) as journal:
-        return await _run(lab, case, journal, approver, watch)
+        return await _run(lab, case, journal, approver, watch, conduct)
 
 
 async def _run(
-    lab: Lab, case: Case, journal: Journal, approver: Approver | None, watch: Watcher | None
+    lab: Lab,
+    case: Case,
+    journal: Journal,
+    approver: Approver | None,
+    watch: Watcher | None,
+    conduct: Conductor | None,
 ) -> Measures:
     folder = journal.run.folder
     if watch:
         watch(journal)
     job = DossierJob(case, lab.gateway(journal), approver)
+    conduct = (
+        conduct or lab.registry.orchestrator(job.gateway.config.impl, lab.settings).run_dossier
+    )
     try:
         try:
-            await lab.registry.orchestrator(job.gateway.config.impl, lab.settings).run_dossier(job)
+            await conduct(job)
         except ExceptionGroup as group:
             raise group.exceptions[0] from None
         if job.dossier:

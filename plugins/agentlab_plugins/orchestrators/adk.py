@@ -9,7 +9,7 @@ from typing import Any
 from google.adk import Context, Event, Runner, Workflow
 from google.adk.apps import App
 from google.adk.artifacts import InMemoryArtifactService
-from google.adk.events import EventActions, RequestInput
+from google.adk.events import EventActions
 from google.adk.sessions import InMemorySessionService
 from google.adk.workflow import START, node
 from google.adk.workflow._errors import DynamicNodeFailError
@@ -20,8 +20,10 @@ from agentlab.dossier.schemas import Decision
 from agentlab.model.agent import Agent, Answer
 from agentlab.model.gateway import Gateway
 from agentlab_plugins.orchestrators.adk_agents import llm_agent
+from agentlab_plugins.orchestrators.adk_approval import approval_request, decision_in
 
-APPROVAL = "approve_plan"
+# ADK logs a traceback for each failed node; the journal and the caller already have it.
+logging.getLogger("google_adk").addHandler(logging.NullHandler())
 
 
 async def ask(ctx: Context, gateway: Gateway, agent: Agent) -> Answer:
@@ -45,20 +47,18 @@ async def ask(ctx: Context, gateway: Gateway, agent: Agent) -> Answer:
 
 def dossier_workflow(job_of: Callable[[Context], DossierJob]) -> Workflow:
     @node(rerun_on_resume=True)
-    async def plan(ctx: Context) -> dict[str, Any]:
+    async def plan(ctx: Context) -> str:
         job = job_of(ctx)
-        return (await job.plan(partial(ask, ctx, job.gateway))).model_dump()
+        return (await job.plan(partial(ask, ctx, job.gateway))).title
 
-    async def approve(ctx: Context, node_input: dict[str, Any]) -> AsyncIterator[Any]:
-        if job_of(ctx).approver:
-            yield RequestInput(
-                interrupt_id=APPROVAL,
-                message="Approve this plan?",
-                payload=node_input,
-                response_schema=Decision,
-            )
+    @node(rerun_on_resume=True)
+    async def approve(ctx: Context) -> AsyncIterator[Any]:
+        job, answers = job_of(ctx), list(ctx.resume_inputs.values())
+        if job.approver is None or job.gateway.journal.run.approval:
+            yield await job.approval()
         else:
-            yield Event(output={"approved": True})
+            decision = decision_in(answers[-1]) if answers else None
+            yield decision or approval_request(job, ctx.invocation_id, misunderstood=len(answers))
 
     async def adopt(ctx: Context, node_input: Decision) -> Event:
         route = "approved" if job_of(ctx).adopt(node_input) else "rejected"
@@ -76,12 +76,12 @@ def dossier_workflow(job_of: Callable[[Context], DossierJob]) -> Workflow:
                 group.create_task(job.write(piece, run))
 
     @node(rerun_on_resume=True)
-    async def assemble(ctx: Context) -> str:
+    async def assemble(ctx: Context) -> None:
         job = job_of(ctx)
-        return (await job.assemble(partial(ask, ctx, job.gateway))).markdown
+        await job.assemble(partial(ask, ctx, job.gateway))
 
-    async def rejected() -> str:
-        return "The plan was rejected."
+    async def rejected() -> None:
+        """The workflow ends here; `adopt` has journalled why."""
 
     return Workflow(
         name="dossier",
@@ -94,10 +94,6 @@ def dossier_workflow(job_of: Callable[[Context], DossierJob]) -> Workflow:
 
 
 class AdkWorkflow:
-    def __init__(self) -> None:
-        # ADK logs a traceback for each failed node; the journal and the caller already have it.
-        logging.getLogger("google_adk").addHandler(logging.NullHandler())
-
     async def run_agent(self, agent: Agent, gateway: Gateway) -> Answer:
         answers: list[Answer] = []
 
@@ -111,11 +107,10 @@ class AdkWorkflow:
 
     async def run_dossier(self, job: DossierJob) -> None:
         async with _runner(dossier_workflow(lambda ctx: job)) as runner:
-            if await _send(runner, types.Part(text=job.case.request)):
-                # ADK stores even an invalid answer, and then refuses every later one.
-                decision = Decision.model_validate((await job.approval()).model_dump())
+            for request in await _send(runner, types.Part(text=job.case.request)):
+                decision = (await job.approval()).model_dump()
                 answer = types.FunctionResponse(
-                    id=APPROVAL, name="adk_request_input", response=decision.model_dump()
+                    id=request, name="adk_request_input", response=decision
                 )
                 await _send(runner, types.Part(function_response=answer))
 
@@ -130,8 +125,8 @@ def _runner(workflow: Workflow) -> Runner:
     )
 
 
-async def _send(runner: Runner, part: types.Part) -> bool:
-    """Run until the workflow ends, or pauses for approval: then True."""
+async def _send(runner: Runner, part: types.Part) -> list[str]:
+    """Run until the workflow ends or pauses, and return the ids of its requests for input."""
     message = types.Content(role="user", parts=[part])
     events = runner.run_async(user_id="user", session_id="run", new_message=message)
-    return any([APPROVAL in (event.long_running_tool_ids or ()) async for event in events])
+    return [request async for event in events for request in event.long_running_tool_ids or ()]

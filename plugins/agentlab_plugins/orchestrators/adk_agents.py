@@ -16,7 +16,7 @@ from pydantic import SkipValidation
 
 from agentlab.model.agent import Agent, Tool
 from agentlab.model.gateway import Gateway
-from agentlab.model.replies import final_text
+from agentlab.model.replies import final_text, tool_calls
 from agentlab.runs.events import Usage
 
 
@@ -36,6 +36,11 @@ class GatewayLlm(BaseLlm):
     ) -> AsyncGenerator[LlmResponse, None]:
         step = await self.gateway.generate(self.agent, llm_request.contents, llm_request.config)
         self.answer = final_text(step)
+        if self.agent.schema and not self.agent.code_execution and not tool_calls(step):
+            # `adk web` renders text as Markdown, and would load an image that a draft names.
+            step = types.Content(
+                role="model", parts=[types.Part(text=f"```json\n{self.answer}\n```")]
+            )
         calls = reversed(self.gateway.journal.run.calls)
         usage = next(call.usage for call in calls if call.task == self.agent.task) or Usage()
         counts = types.GenerateContentResponseUsageMetadata(
