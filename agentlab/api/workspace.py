@@ -1,4 +1,4 @@
-"""A folder to work in: the samples, the prompts, and a settings file that changes nothing yet."""
+"""A folder to work in: samples, ADK agents, prompts, and settings that change nothing yet."""
 
 import json
 from collections.abc import Iterator
@@ -20,8 +20,12 @@ def init_workspace(directory: Path) -> Workspace:
     files = {SETTINGS_FILE: "\n".join(_settings_lines()).encode()}
     for source, prefix in ((bundled("samples"), ""), (bundled("prompts"), "prompts/")):
         for path in sorted(source.rglob("*")):
-            if path.is_file() and "__pycache__" not in path.parts:
-                files[prefix + path.relative_to(source).as_posix()] = path.read_bytes()
+            relative = path.relative_to(source)
+            # Running the agents of a checkout leaves caches and conversations beside them.
+            if path.is_file() and not any(
+                p.startswith((".", "__pycache__")) for p in relative.parts
+            ):
+                files[prefix + relative.as_posix()] = path.read_bytes()
     workspace = Workspace([], [])
     for name, content in files.items():
         target = directory / name

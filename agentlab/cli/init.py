@@ -12,7 +12,7 @@ def init(
     directory: Annotated[Path, Argument(metavar="[DIR]", help="Created if need be.")] = Path(),
     as_json: AsJson = False,
 ) -> None:
-    """Copy the samples, the prompts and a settings file to edit. No file is overwritten."""
+    """Copy the samples, prompts, ADK agents and a settings file. No file is overwritten."""
     from agentlab.api.workspace import init_workspace
     from agentlab.render.console import out, plain, print_json
 
@@ -26,4 +26,4 @@ def init(
             out.print(plain(f"{label}: {', '.join(tops)}"))
     where = "" if directory == Path() else f"In {directory}, "
     out.print(plain(f"{where}{'try' if where else 'Try'}:"))
-    out.print("  agentlab analyse ventes.csv\n  agentlab dossier --case vendors")
+    out.print("  agentlab analyse ventes.csv\n  agentlab dossier --case vendors\n  adk web agents")
