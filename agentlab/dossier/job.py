@@ -19,13 +19,16 @@ from agentlab.dossier.schedule import (
     minimal_plan,
     pieces_of,
     research_name,
+    without_repeats,
 )
 from agentlab.dossier.schemas import Decision, Plan, Verdicts
 from agentlab.dossier.writing import Writing
 from agentlab.errors import Stopped, UserError
 from agentlab.figures.text import detect_language
 from agentlab.model.agent import AgentFailed, AgentRunner, Ask
-from agentlab.model.gateway import TRANSIENT, Gateway
+from agentlab.model.gateway import Gateway
+from agentlab.model.replies import TOO_LONG
+from agentlab.model.requests import TRANSIENT
 from agentlab.runs.events import Approval
 
 Approver = Callable[[Plan, float | None], Awaitable[Decision]]
@@ -34,6 +37,10 @@ Approver = Callable[[Plan, float | None], Awaitable[Decision]]
 # When money is short, writing may keep this share of it, and the decision this share of writing.
 WRITING_SHARE = 0.65
 DECISION_SHARE = 0.4
+_REMEDIES = {
+    "rejected": "Check the planner's model, its thinking level and the base URL.",
+    TOO_LONG: "Give the planner's model a larger context, or shorten the request.",
+}
 
 
 class DossierJob:
@@ -59,10 +66,9 @@ class DossierJob:
         try:
             async with self.gateway.task("plan", "plan"):
                 answer = await ask(await asyncio.to_thread(agents.planner, self.case))
-            self.notes.plan = mended(Plan.model_validate_json(answer.text))
+            self.notes.plan = mended(without_repeats(Plan.model_validate_json(answer.text)))
         except AgentFailed as failure:
-            if failure.outcome == "rejected":
-                hint = "Check the planner's model, its thinking level and the base URL."
+            if hint := _REMEDIES.get(failure.outcome):
                 raise UserError(f"The first request was {failure}", hint=hint) from failure
             if failure.outcome in TRANSIENT:
                 raise self._service_down(str(failure)) from failure
@@ -106,13 +112,22 @@ class DossierJob:
     async def research(self, number: int, ask: Ask) -> None:
         plan, name = self.notes.plan, research_name(number)
         task = plan.tasks[number - 1]
+
+        async def attempt(*, prefetch: bool) -> TaskNotes:
+            agent = await agents.researcher(
+                name, task, plan, self.case, prefetch=prefetch, leave_usd=self._kept_for_writing
+            )
+            try:
+                return await research(agent, task, self.notes, self.case, ask)
+            except AgentFailed as failure:
+                if not (prefetch and failure.outcome == TOO_LONG):
+                    raise
+                # The gateway can shorten what a search returns, but not a first message.
+                return await attempt(prefetch=False)
+
         try:
             async with self.gateway.task(name, "research", title=task.question, needs=["plan"]):
-                prefetch = self.gateway.config.prefetch == "on"
-                agent = await agents.researcher(
-                    name, task, plan, self.case, prefetch=prefetch, leave_usd=self._kept_for_writing
-                )
-                found = await research(agent, task, self.notes, self.case, ask)
+                found = await attempt(prefetch=self.gateway.config.prefetch == "on")
                 found.short_of_money = self.gateway.ran_short(name)
                 self._note(number, found)  # Still in the lane, for which its section can then bid.
         except AgentFailed as failure:

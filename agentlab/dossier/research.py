@@ -5,12 +5,16 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from agentlab.dossier import agents
+from agentlab.dossier.binding.names import Names
 from agentlab.dossier.case import Case
+from agentlab.dossier.corpus import Corpus
 from agentlab.dossier.evidence import check_finding
 from agentlab.dossier.notes import Notes, TaskNotes
 from agentlab.dossier.schemas import Finding, Research, Task
 from agentlab.figures.text import fold
 from agentlab.model.agent import Agent, AgentFailed, Ask
+
+_PASSAGES_TRIED = 8
 
 
 async def research(agent: Agent, task: Task, notes: Notes, case: Case, ask: Ask) -> TaskNotes:
@@ -44,6 +48,9 @@ def _sift(
     kept, rejected = [], []
     for finding in findings:
         located = check_finding(finding, case.corpus)
+        if isinstance(located, str) and (file := _true_file(finding, case.corpus)):
+            finding = finding.model_copy(update={"file": file})
+            located = check_finding(finding, case.corpus)
         if isinstance(located, str):
             rejected.append((finding, located))
             continue
@@ -51,6 +58,21 @@ def _sift(
         subject = spelling.get(fold(finding.subject), finding.subject)
         kept.append(finding.model_copy(update={"quote": located.text, "subject": subject}))
     return kept, rejected
+
+
+def _true_file(finding: Finding, corpus: Corpus) -> str | None:
+    """The one file that holds the quote, if the quote or that file names the finding's subject.
+
+    Otherwise the mistake may be the quote: a rival's sentence, under the right file's name.
+    """
+    nearest = {passage.file for passage in corpus.search(finding.quote, _PASSAGES_TRIED)}
+    holders = [file for file in nearest if corpus.locate(file, finding.quote)]
+    if len(holders) != 1:
+        return None
+    [file] = holders
+    names = Names({finding.subject: finding.subject})
+    on_subject = names.find(f"{finding.quote}\n{file}\n{corpus.title(file)}")
+    return file if on_subject or not finding.subject else None
 
 
 def _grouped(findings: list[Finding]) -> list[Finding]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from agentlab.dossier.schemas import Finding, Plan, Section, Task
+from agentlab.figures.text import fold
 from agentlab.runs.events import RunConfig
 
 DECISION = 0
@@ -28,6 +29,30 @@ class Piece:
 
 def research_name(task: int) -> str:
     return f"research-{task}"
+
+
+def without_repeats(plan: Plan) -> Plan:
+    """A planner's plan, less the tasks that it gave twice and the subjects that it named twice."""
+    firsts: dict[tuple[str, ...], int] = {}
+    for number, task in enumerate(plan.tasks, start=1):
+        firsts.setdefault(tuple(map(_gist, (task.question, *task.criteria))), number)
+    renumbered = {old: new for new, old in enumerate(firsts.values(), start=1)}
+    subjects: dict[str, str] = {}
+    for subject in filter(None, map(str.strip, plan.subjects)):
+        subjects.setdefault(fold(subject), subject)
+    sections = [
+        Section(
+            title=section.title, tasks=[renumbered[n] for n in section.tasks if n in renumbered]
+        )
+        for section in plan.sections
+    ]
+    tasks = [plan.tasks[number - 1] for number in renumbered]
+    changes = {"subjects": list(subjects.values()), "tasks": tasks, "sections": sections}
+    return plan.model_copy(update=changes)
+
+
+def _gist(text: str) -> str:
+    return fold(text).strip(" .?")
 
 
 def mended(plan: Plan) -> Plan:

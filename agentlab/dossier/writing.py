@@ -16,6 +16,7 @@ from agentlab.dossier.wording import language_of, wording
 from agentlab.figures.escaping import escape
 from agentlab.model.agent import AgentFailed, Ask
 from agentlab.model.budget import OUT_OF_BUDGET
+from agentlab.model.replies import TOO_LONG
 
 
 @dataclass
@@ -47,9 +48,10 @@ class Writing:
                     break
                 except AgentFailed as error:
                     failure = error.outcome
-                    if failure != OUT_OF_BUDGET or max(map(len, shown.values())) < 4:
+                    too_big = failure in (OUT_OF_BUDGET, TOO_LONG)
+                    if not too_big or max(map(len, shown.values())) < 4:
                         raise
-                    # Half the findings make a cheaper call.
+                    # Half the findings make a smaller call.
                     shown = {n: facts[: (len(facts) + 1) // 2] for n, facts in shown.items()}
         finally:
             for number, findings in self.sections.items():

@@ -19,12 +19,10 @@ from agentlab.model.budget import Budget, Hold
 from agentlab.model.lanes import Lanes
 from agentlab.model.limits import Pace
 from agentlab.model.provider import Provider, ProviderError
-from agentlab.model.requests import MAX_OUTPUT_TOKENS, Turn
+from agentlab.model.requests import TRANSIENT, Turn
 from agentlab.runs import events
 from agentlab.runs.journal import Journal
 
-MAX_ATTEMPTS = 8
-TRANSIENT = ("rate_limit", "server_error", "unreachable", "no_reply")
 _LONGEST_RETRY_DELAY_S = 600
 
 
@@ -88,21 +86,14 @@ class Gateway:
 
         if agent.tools:
             turn.short_of_money = not self._affords_another_turn(turn)
-            turn.landing = turn.short_of_money or turn.number + 1 >= self.config.max_turns
+            out_of_turns = turn.number + 1 >= self.config.max_turns
+            turn.landing = turn.short_of_money or out_of_turns or turn.goes_in_circles()
         backoff_s = 0.0
-        outcomes: list[str] = []
         while isinstance(step := await self._attempt(turn, backoff_s), replies.Flaw):
-            if step.outcome == "rejected" or turn.attempt == MAX_ATTEMPTS:
-                raise AgentFailed(step.outcome, step.detail)
-            outcomes.append(step.outcome)
             doubled = self._settings.retry_wait_s * min(2 ** (turn.attempt - 1), 16)
             backoff_s = doubled * random.uniform(0.5, 1) if step.outcome in TRANSIENT else 0
-            if step.outcome == "cut_short":
-                turn.output_tokens = min(2 * turn.output_tokens, MAX_OUTPUT_TOKENS)
-            # A model that keeps fumbling its tools may still answer without them.
-            if agent.tools and not backoff_s and outcomes.count(step.outcome) >= 3:
-                turn.landing = True
-            turn.attempt += 1
+            if not turn.retry_after(step):
+                raise AgentFailed(step.outcome, step.detail)
         return step
 
     async def use_tool(
@@ -183,7 +174,7 @@ class Gateway:
             flaw = replies.Flaw("no_reply", f"no reply within {limit_s:g} s")
         except ProviderError as error:
             self._heed(error, turn)
-            flaw = replies.Flaw(error.fault, str(error))
+            flaw = replies.refusal_of(error)
         else:
             return reply, replies.flaw_of(reply, turn.agent, landing=turn.landing)
         return types.GenerateContentResponse(), flaw

@@ -11,7 +11,7 @@ from agentlab.runs.events import Call, Event, Execution, Reply, Sent, Usage
 
 _REFUSALS = {
     *("rate_limit", "server_error", "unreachable", "rejected"),
-    *("daily_quota", "bad_key", "unknown_model", "blocked"),
+    *("daily_quota", "bad_key", "unknown_model", "blocked", replies.TOO_LONG),
 }
 
 

@@ -1,15 +1,25 @@
 """Read a model's reply, and tell the ones that raise nothing but are of no use."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from google.genai import types
 from pydantic import ValidationError
 
 from agentlab.config import first_problem
 from agentlab.model.agent import Agent
+from agentlab.model.provider import ProviderError
 from agentlab.runs.events import Usage
 
+TOO_LONG = "too_long"
+"""The outcome of a request that overflows the model's context."""
+
+# No server gives an overflow a status of its own.
+_OVERFLOW = re.compile(r"context[ _](?:size|length|window)|input token count|too long", re.I)
+# A reply loops if its last characters stand in it this many times, whatever their numbering.
+_LOOP_CHARS = 200
+_LOOP_REPEATS = 3
 _CUT_SHORT = {"MAX_TOKENS", "CONTINUATION"}
 _MALFORMED = {
     "MALFORMED_FUNCTION_CALL",
@@ -24,6 +34,7 @@ _MALFORMED = {
 class Flaw:
     outcome: str
     detail: str
+    output_tokens: int = 0
 
 
 def content_of(reply: types.GenerateContentResponse) -> types.Content:
@@ -75,15 +86,27 @@ def executions(content: types.Content) -> Iterator[tuple[str, str, bool]]:
             yield part.executable_code.code or "", result.output or "", ok
 
 
+def refusal_of(error: ProviderError) -> Flaw:
+    overflows = error.fault == "rejected" and _OVERFLOW.search(str(error))
+    return Flaw(TOO_LONG if overflows else error.fault, str(error))
+
+
 def flaw_of(reply: types.GenerateContentResponse, agent: Agent, *, landing: bool) -> Flaw | None:
+    flaw = _flaw(reply, agent, landing=landing)
+    return flaw and replace(flaw, output_tokens=(usage_of(reply) or Usage()).output_tokens)
+
+
+def _flaw(reply: types.GenerateContentResponse, agent: Agent, *, landing: bool) -> Flaw | None:
     if reply.prompt_feedback and reply.prompt_feedback.block_reason:
         return Flaw("blocked", f"prompt blocked ({reply.prompt_feedback.block_reason.value})")
     finish = reply.candidates[0].finish_reason if reply.candidates else None
     reason = finish.value if finish else "STOP"
+    content = content_of(reply)
+    if reason in _CUT_SHORT and _loops(content):
+        return Flaw("looping", "it repeated itself up to the output limit")
     if reason != "STOP":
         kind = "cut_short" if reason in _CUT_SHORT else "blocked"
         return Flaw("malformed_call" if reason in _MALFORMED else kind, f"ended on {reason}")
-    content = content_of(reply)
     if calls := tool_calls(content):
         offered = set() if landing else {tool.name for tool in agent.tools}
         unknown = [call.name for call in calls if call.name not in offered]
@@ -96,3 +119,12 @@ def flaw_of(reply: types.GenerateContentResponse, agent: Agent, *, landing: bool
     except ValidationError as error:
         return Flaw("invalid_json", first_problem(error))
     return None
+
+
+def _loops(content: types.Content) -> bool:
+    said = (
+        str(part.function_call.args) if part.function_call else part.text or ""
+        for part in content.parts or ()
+    )
+    text = re.sub(r"\d+(?=[.)] )", "", "".join(said))
+    return len(text) > _LOOP_CHARS and text.count(text[-_LOOP_CHARS:]) >= _LOOP_REPEATS

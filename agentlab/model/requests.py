@@ -3,18 +3,28 @@
 import hashlib
 import math
 import string
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from google.genai import types
 
 from agentlab.model.agent import Agent, json_schema
 from agentlab.model.choice import thinking_level
 from agentlab.model.provider import Request
+from agentlab.model.replies import TOO_LONG, Flaw, tool_calls
 from agentlab.model.speeds import THINKING_RATIO
 from agentlab.resources import prompt
 from agentlab.runs.events import ModelChoice
 
 MAX_OUTPUT_TOKENS = 65_536
+MAX_ATTEMPTS = 8
+TRANSIENT = ("rate_limit", "server_error", "unreachable", "no_reply")
+# A turn ends sooner on these, which are costly or certain to come back.
+_MOST_ALIKE = {"rejected": 1, "looping": 2, TOO_LONG: 4}
+# In first output limits: three replies that fill a limit doubled each time go past it.
+_MOST_WASTE = 6
+_MODEL_S_MISTAKES = ("looping", "invalid_json", "malformed_call", "unknown_tool", "empty")
+_PROBLEM_CHARS = 120
+_SHORT_RESULT_CHARS = 500
 # Room to think, in tokens, on top of twice the usual output.
 _ROOM = {"minimal": 1_024, "low": 4_096, "medium": 16_384, "high": 32_768, "xhigh": 49_152}
 # Gemini reruns failed code up to five times, and is billed each time for what it rereads.
@@ -31,15 +41,15 @@ def usual_output(answer_tokens: int, choice: ModelChoice) -> int:
 
 @dataclass
 class Turn:
-    """One turn of an agent. Its attempts differ only in `landing` and `output_tokens`."""
+    """One turn of an agent. Each flaw that it meets shapes its next attempt."""
 
     agent: Agent
     choice: ModelChoice
     contents: list[types.Content]
     config: types.GenerateContentConfig
-    attempt: int = 1
     landing: bool = False
     short_of_money: bool = False
+    flaws: list[Flaw] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.number = sum(content.role == "model" for content in self.contents)
@@ -48,6 +58,8 @@ class Turn:
         )
         room = _ROOM[thinking_level(self.choice)]
         self.output_tokens = min(2 * self.least_output + room, MAX_OUTPUT_TOKENS)
+        self._most_waste = _MOST_WASTE * self.output_tokens
+        self._correction = ""
         self._schema = json_schema(self.agent.schema) if self.agent.schema else None
         tools = [tool for tool in self.config.tools or () if isinstance(tool, types.Tool)]
         text = "".join(
@@ -59,6 +71,40 @@ class Turn:
         ).encode()
         self.hash = hashlib.sha256(text).hexdigest()[:16]
         self.most_input = self._bound_input(text)
+
+    @property
+    def attempt(self) -> int:
+        return len(self.flaws) + 1
+
+    def goes_in_circles(self) -> bool:
+        """Whether its last step asked the tools nothing that it had not asked before."""
+        steps = [tool_calls(content) for content in self.contents if content.role == "model"]
+        earlier = [(call.name, call.args) for step in steps[:-1] for call in step]
+        return bool(earlier) and all((call.name, call.args) in earlier for call in steps[-1])
+
+    def retry_after(self, flaw: Flaw) -> bool:
+        """Prepare the next attempt; False if none is worth making."""
+        self.flaws.append(flaw)
+        alike = sum(other.outcome == flaw.outcome for other in self.flaws)
+        if flaw.outcome == "cut_short":
+            self.output_tokens = min(2 * self.output_tokens, MAX_OUTPUT_TOKENS)
+        elif flaw.outcome == TOO_LONG:
+            # Some servers count the output limit as part of the request.
+            self.output_tokens = max(self.output_tokens // 2, self.least_output)
+            self.contents = [_with_half_its_results(content) for content in self.contents]
+        elif flaw.outcome in _MODEL_S_MISTAKES:
+            # At a low temperature, the same request would get the same reply.
+            self._correction = prompt("retry").replace("{problem}", flaw.detail[:_PROBLEM_CHARS])
+            self.most_input += len(self._correction.encode())
+        # A model that keeps fumbling its tools may still answer without them.
+        fumbles = alike >= 3 and flaw.outcome not in TRANSIENT
+        if self.agent.tools and (fumbles or (flaw.outcome == TOO_LONG and self.number)):
+            self.landing = True
+        return (
+            self.attempt <= MAX_ATTEMPTS
+            and alike < _MOST_ALIKE.get(flaw.outcome, MAX_ATTEMPTS)
+            and sum(other.output_tokens for other in self.flaws) <= self._most_waste
+        )
 
     def _bound_input(self, text: bytes) -> int:
         # Prose runs near 4 characters a token; digits and signs can take a token each.
@@ -81,15 +127,29 @@ class Turn:
             if level
             else None,
         )
-        contents = _told_to_land(self.contents) if self.landing else self.contents
+        notice = f"{self._correction}\n\n{prompt('landing') if self.landing else ''}".strip()
+        contents = _told(notice, self.contents) if notice else self.contents
         return Request(self.choice.model, contents, config)
 
 
-def _told_to_land(contents: list[types.Content]) -> list[types.Content]:
+def _told(notice: str, contents: list[types.Content]) -> list[types.Content]:
     """Gemini wants the notice at the end of the last tool result, not in a part of its own."""
     last = contents[-1].model_copy(deep=True)
     result = (last.parts or [])[-1].function_response
     if result and result.response:
         key = next(reversed(result.response))
-        result.response[key] = f"{result.response[key]}\n\n{prompt('landing')}"
+        result.response[key] = f"{result.response[key]}\n\n{notice}"
+    else:
+        last.parts = [*(last.parts or []), types.Part(text=notice)]
     return [*contents[:-1], last]
+
+
+def _with_half_its_results(content: types.Content) -> types.Content:
+    """Tools give their best results first. A short one, such as an error, stays whole."""
+    halved = content.model_copy(deep=True)
+    for part in halved.parts or ():
+        if part.function_response and (response := part.function_response.response):
+            for key, text in response.items():
+                if len(text) > _SHORT_RESULT_CHARS:
+                    response[key] = f"{text[: len(text) // 2]} […]"
+    return halved

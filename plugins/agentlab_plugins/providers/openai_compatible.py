@@ -30,12 +30,19 @@ _FAULTS: dict[int, Fault] = {
 }
 _NEVER_LEFT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError)
 _FENCED = re.compile(r"\s*```(?:json)?(.*)```\s*", re.DOTALL | re.IGNORECASE)
+# How most open models write a call. A server reads it only when it was sent tools.
+_WRITTEN_CALL = re.compile(r"^<tool_call>(.*?)(?:</tool_call>|\Z)", re.DOTALL | re.MULTILINE)
 
 
 class Options(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     base_url: str = ""
+
+
+class _WrittenCall(BaseModel):
+    name: str
+    arguments: dict[str, Any] = {}
 
 
 class OpenAICompatible:
@@ -104,7 +111,7 @@ def _base_url(settings: Settings) -> str:
 def _body(request: Request) -> dict[str, Any]:
     config = request.config
     instruction = str(config.system_instruction or "")
-    schema = config.response_json_schema
+    schema = _all_required(config.response_json_schema)
     body: dict[str, Any] = {"model": request.model}
     if config.max_output_tokens:
         # Ollama ignores the newer name, max_completion_tokens.
@@ -124,6 +131,16 @@ def _body(request: Request) -> dict[str, Any]:
         instruction += f"\n\n{prompt('answer_format')}\n{_json(schema)}"
     messages = [{"role": "system", "content": instruction.strip()}] if instruction else []
     return body | {"messages": [*messages, *_messages(request.contents)]}
+
+
+def _all_required(schema: Any) -> Any:
+    """A grammar puts optional fields last, where a model skips them or fills them too late."""
+    if not isinstance(schema, dict):
+        return schema
+    strict = {key: _all_required(value) for key, value in schema.items()}
+    if schema.get("type") == "object" and "properties" in schema:
+        strict["required"] = list(schema["properties"])
+    return strict
 
 
 def _tools(config: types.GenerateContentConfig) -> Iterator[dict[str, Any]]:
@@ -189,7 +206,11 @@ def _reply(completion: ChatCompletion, *, wants_json: bool) -> types.GenerateCon
     try:
         parts = _parts(choice.message, wants_json=wants_json)
     except ValueError:
-        parts, finish = [], finish or types.FinishReason.MALFORMED_FUNCTION_CALL
+        # What was written of the calls tells a loop from a long answer.
+        calls = [call for call in choice.message.tool_calls or () if call.type != "custom"]
+        written = [choice.message.content, *(call.function.arguments for call in calls)]
+        parts = [types.Part(text=text) for text in written if text]
+        finish = finish or types.FinishReason.MALFORMED_FUNCTION_CALL
     content = types.Content(role="model", parts=parts)
     return types.GenerateContentResponse(
         candidates=[
@@ -204,17 +225,24 @@ def _parts(message: ChatCompletionMessage, *, wants_json: bool) -> list[types.Pa
     text = message.content or ""
     if wants_json and (fenced := _FENCED.fullmatch(text)):
         text = fenced[1].strip()
-    calls = []
+    text, calls = _WRITTEN_CALL.sub("", text), []
+    for call in _calls(message):
+        if wants_json and call.name == ANSWER_TOOL:
+            text = _json(call.args)
+        else:
+            calls.append(types.Part(function_call=call))
+    return [types.Part(text=text), *calls] if text else calls
+
+
+def _calls(message: ChatCompletionMessage) -> Iterator[types.FunctionCall]:
     for call in message.tool_calls or ():
         if call.type == "custom":
             raise ValueError("only functions are offered")
-        name, arguments = call.function.name, call.function.arguments or "{}"
-        if wants_json and name == ANSWER_TOOL:
-            text = arguments
-        else:
-            asked = types.FunctionCall(id=call.id or None, name=name, args=json.loads(arguments))
-            calls.append(types.Part(function_call=asked))
-    return [types.Part(text=text), *calls] if text else calls
+        arguments = json.loads(call.function.arguments or "{}")
+        yield types.FunctionCall(id=call.id or None, name=call.function.name, args=arguments)
+    for body in _WRITTEN_CALL.findall(message.content or ""):
+        written = _WrittenCall.model_validate_json(body)
+        yield types.FunctionCall(name=written.name, args=written.arguments)
 
 
 def _usage(usage: CompletionUsage) -> types.GenerateContentResponseUsageMetadata:
