@@ -44,6 +44,13 @@ SERVER_ONLY = (
     "-DLLAMA_OPENSSL=OFF",
 )
 CONTEXT_TOKENS = 8192
+# On a processor, several replies at once take little longer than one.
+SLOTS = 3
+# Guessing ahead from the text so far speeds up quoting and looping, which is most of its output.
+GUESSING = (
+    *("--spec-type", "ngram-simple"),
+    *("--spec-ngram-simple-size-n", "5", "--spec-ngram-simple-size-m", "12"),
+)
 START_TIMEOUT_S = 300
 CACHE = user_cache_path("agentlab") / "local-model"
 
@@ -56,7 +63,15 @@ def local_model():
         port = probe.getsockname()[1]
     command = [
         *(server_program(), "--model", weights(), "--host", "127.0.0.1", "--port", str(port)),
-        *("--alias", "smollm2", "--ctx-size", str(CONTEXT_TOKENS), "--parallel", "1"),
+        *(
+            "--alias",
+            "smollm2",
+            "--ctx-size",
+            str(SLOTS * CONTEXT_TOKENS),
+            "--parallel",
+            str(SLOTS),
+        ),
+        *GUESSING,
         *("--jinja", "--chat-template-file", source() / TOOL_TEMPLATE),
     ]
     log = CACHE / "server.log"
