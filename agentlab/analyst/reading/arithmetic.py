@@ -1,6 +1,6 @@
 """Formulas over columns, and which of them hold on the sample."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from agentlab.analyst.reading.columns import Column
@@ -18,6 +18,10 @@ class Formula:
     @classmethod
     def of(cls, column: Column) -> "Formula":
         return cls("{}", (column,))
+
+    @classmethod
+    def sum_of(cls, columns: Collection[Column]) -> "Formula":
+        return cls("+".join(["{}"] * len(columns)), tuple(columns))
 
     @property
     def name(self) -> str:
@@ -70,11 +74,11 @@ def largest(column: Column) -> float:
     return float(value or 0)
 
 
-def is_smaller(column: Column, other: Column) -> bool:
+def is_smaller(column: Column, other: Column, times: int = 1) -> bool:
     table = column.table
     query = f"SELECT sum(abs({column.number})), sum(abs({other.number})) FROM {table.sample}"
     [(own, others)] = table.fetch(query)
-    return bool((own or 0) < (others or 0))
+    return bool(times * (own or 0) < (others or 0))
 
 
 def grows_with(price: Column, quantity: Column) -> bool:
@@ -86,16 +90,3 @@ def grows_with(price: Column, quantity: Column) -> bool:
         f" FROM {table.sample} WHERE {quantity.number} > 0"
     )
     return bool(totals >= 8 and units <= 0.75 * totals)
-
-
-def per_order(column: Column, order: Column) -> tuple[int, int, int]:
-    """Orders of several lines; those that give one value on all lines; those that give it once."""
-    table = column.table
-    [(orders, repeated, once)] = table.fetch(
-        "SELECT count(*), count(CASE WHEN kinds = 1 AND given = n THEN 1 END),"
-        " count(CASE WHEN given = 1 THEN 1 END)"
-        f" FROM (SELECT count(*) AS n, count(DISTINCT {column.text}) AS kinds,"
-        f" count(nullif({column.text}, '')) AS given FROM {table.sample}"
-        f" WHERE {order.text} <> '' GROUP BY {order.text} HAVING count(*) > 1) o"
-    )
-    return orders, repeated, once

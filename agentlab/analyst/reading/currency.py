@@ -53,10 +53,15 @@ def settle_currency(money: list[Column], labels: Iterable[str], asked: str | Non
     # "$" is the sign of many currencies, so it yields to any name.
     signed = {str(currency_of(unit)) for unit in units if not (stated and units == {"$"})}
     found = stated | signed
-    if asked and (not found or _code(asked) in found):
+    filterable = len(signed) < 2 or sum(bool(column.notation.units) for column in money) == 1
+    if asked and filterable and (not found or _code(asked) in found):
         return _code(asked)
     if asked or len(found) > 1:
-        cause = f"has no amount in {asked!r}" if asked else "mixes currencies, which do not add up"
+        cause = (
+            f"has no amount in {asked!r}"
+            if asked and filterable
+            else "mixes currencies, which do not add up"
+        )
         raise UserError(
             f"{table.name} {cause}: {money[0].name!r} is in {listed(sorted(found))}.",
             hint=f"Pass --currency {min(found)} to keep one, or --measure with a converted column.",

@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 
-from agentlab.analyst.reading import vocabulary
-from agentlab.analyst.reading.arithmetic import Formula, per_order
+from agentlab.analyst.reading.arithmetic import Formula
 from agentlab.analyst.reading.columns import Column, profile
 from agentlab.analyst.reading.currency import currency_column
 from agentlab.analyst.reading.decimal_marks import is_french, presume_marks, require_mark
 from agentlab.analyst.reading.dimensions import choose_dimensions
 from agentlab.analyst.reading.measure import Measure, choose_measure
 from agentlab.analyst.reading.options import ReadOptions
+from agentlab.analyst.reading.orders import describes_order
 from agentlab.analyst.reading.table import Table
-from agentlab.analyst.reading.timeline import PERIOD, Timeline, find_timeline
+from agentlab.analyst.reading.timeline import Timeline, find_timeline, period_labels
 from agentlab.analyst.reading.wide import Wide, find_wide
 
 
@@ -52,7 +52,7 @@ class Plan:
         if self.wide and not self.timeline:
             name = "Période" if is_french(self.table) else "Period"
             name += " (2)" * (name in self.table.headers)
-            labels.append(Label(name, PERIOD, len(self.wide.periods)))
+            labels.append(Label(name, period_labels(self.wide), len(self.wide.periods)))
         return labels
 
 
@@ -60,8 +60,7 @@ def make_plan(table: Table, options: ReadOptions) -> Plan:
     columns = profile(table)
     presume_marks(columns, options.decimal)
     if wide := find_wide(columns, options.measure):
-        periods = tuple(wide.periods.values())
-        measure = Measure(Formula("", periods))
+        measure = Measure(Formula.sum_of(wide.periods.values()))
     else:
         measure = choose_measure(columns, options.measure)
     figures = [*measure.amount.columns, *filter(None, [measure.quantity])]
@@ -72,7 +71,7 @@ def make_plan(table: Table, options: ReadOptions) -> Plan:
     free = [column for column in columns if column not in taken]
     dimensions = choose_dimensions(free, dated=timeline is not None)
     if order := measure.order:
-        dimensions = [column for column in dimensions if _describes_order(column, order)]
+        dimensions = [column for column in dimensions if describes_order(column, order)]
         table.notes.add("per_order", column=measure.amount.name)
     currency = currency_column(free, list(measure.amount.columns))
     if currency and currency not in dimensions:
@@ -80,12 +79,6 @@ def make_plan(table: Table, options: ReadOptions) -> Plan:
     for column in figures:
         require_mark(column, columns, options.decimal)
     return Plan(table, options, columns, measure, wide, timeline, dimensions, currency)
-
-
-def _describes_order(column: Column, order: Column) -> bool:
-    """An order's amount cannot be split by what differs between its lines."""
-    orders, repeated, once = per_order(column, order)
-    return column.name not in vocabulary.OFFER and (once > 0 or repeated == orders)
 
 
 def _members(column: Column) -> int:

@@ -16,16 +16,17 @@ _NOTHING = "[ –—$€£-]*"
 
 def row_amount(plan: Plan) -> str:
     """Of a row of the table, before any unpivoting."""
-    if plan.wide:
-        return " + ".join(f"coalesce({c.number}, 0)" for c in plan.wide.periods.values())
     amount = plan.measure.amount
-    return _exactly(amount, [column.number for column in amount.columns], plan.table)
+    numbers = [column.number for column in amount.columns]
+    if plan.wide:
+        numbers[0] = f"coalesce({numbers[0]}, 0)"
+    return _exactly(amount, numbers, plan.table)
 
 
 def numbered(plan: Plan, selected: str) -> str:
-    """The table's rows, with a `row_rank` that is the same from one query to the next."""
+    """The table's rows, with a `file_row_rank` that is the same from one query to the next."""
     ties = [row_amount(plan), *(column.text for column in plan.columns)]
-    return f"SELECT {plan.table.row_number(ties)} AS row_rank, {selected}"
+    return f"SELECT {plan.table.row_number(ties)} AS file_row_rank, {selected}"
 
 
 def kept_rows(plan: Plan, left_out: Sequence[int]) -> str:
@@ -33,7 +34,7 @@ def kept_rows(plan: Plan, left_out: Sequence[int]) -> str:
     relation, conditions = plan.table.relation, []
     if left_out:
         relation = f"({numbered(plan, f't.* FROM {relation} t')}) numbered"
-        conditions.append(f"row_rank NOT IN ({', '.join(map(str, left_out))})")
+        conditions.append(f"file_row_rank NOT IN ({', '.join(map(str, left_out))})")
     if plan.options.currency:
         kept = currency_filter(plan.options.currency, plan.money, plan.currency)
         conditions += [kept] if kept else []

@@ -71,9 +71,9 @@ def find_suspects(plan: Plan) -> Suspects | None:
     amount = f"coalesce({row_amount(plan)}, 0)"
     rows = numbered(plan, f"{amount} AS amount, {', '.join(texts)} FROM {table.relation}")
     found = table.fetch(
-        f"SELECT row_rank, amount, running, {', '.join(usual)} FROM (SELECT n.*,"
+        f"SELECT file_row_rank, amount, running, {', '.join(usual)} FROM (SELECT n.*,"
         f" sum(amount) OVER ({table.in_file_order} ROWS UNBOUNDED PRECEDING) AS running"
-        f" FROM ({rows}) n) r WHERE {_suspicion(plan, usual)} ORDER BY row_rank"
+        f" FROM ({rows}) n) r WHERE {_suspicion(plan, usual)} ORDER BY file_row_rank"
     )
     if not found:
         return None

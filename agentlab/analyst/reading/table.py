@@ -13,6 +13,7 @@ SAMPLE_ROWS = 20_000
 SCALE = 6
 NARROW_DIGITS = 12
 """With `SCALE` decimals, what fits in 64 bits. Wider decimals are several times slower."""
+WIDE_DIGITS = 18
 
 Row = tuple[Any, ...]
 
@@ -35,7 +36,7 @@ class Table(ABC):
     safe_casts: bool = False
     """Whether `decimal` gives NULL for a text that is no number, instead of failing."""
     in_file_order: str = ""
-    """What a window needs to follow `row_rank`. A file's rows already come in order."""
+    """What a window needs to follow `file_row_rank`. A file's rows already come in order."""
     typed_numbers: frozenset[str] = frozenset()
     separator: str | None = None
     title: str = ""

@@ -15,6 +15,7 @@ from agentlab.analyst.reading.workspace import literal
 from agentlab.errors import UserError
 
 _MONEY = (Role.REVENUE, Role.AMOUNT, Role.PRICE, Role.QUANTITY, Role.COST, Role.OTHER)
+_PUNCTUATION = re.compile(r"[^\w .]")
 PERIOD = "periods.period_label"
 """The SQL of an unpivoted row's period."""
 
@@ -72,6 +73,16 @@ def month_column(columns: list[Column]) -> Column | None:
     return next((c for c in columns if c.name not in v.UNRELATED_DATE and holds_months(c)), None)
 
 
+def period_labels(wide: Wide) -> str:
+    """The SQL of periods that are no dates: a year, a quarter, or a month as its header has it."""
+    months = [
+        f"WHEN {literal(label)} THEN {literal(_PUNCTUATION.sub('', column.name))}"
+        for label, column in wide.periods.items()
+        if month_number(label)
+    ]
+    return f"CASE {PERIOD} {' '.join(months)} ELSE {PERIOD} END" if months else PERIOD
+
+
 def _rank(column: Column) -> int:
     if column.name in v.LATER_DATE:
         return 3
@@ -102,7 +113,9 @@ def _from_parts(columns: list[Column]) -> Timeline | None:
 def _from_headers(columns: list[Column], wide: Wide) -> Timeline | None:
     if all(map(possible_date, wide.periods)):
         return Timeline(wide.name, PERIOD, ())
-    if all(label.startswith("M") for label in wide.periods):
+    months = [month_number(label) or 0 for label in wide.periods]
+    # April to March spans two years, and the file names only one.
+    if all(months) and months == sorted(months):
         return _with_year(columns, PERIOD, (), wide.name)
     return None
 

@@ -126,7 +126,7 @@ UNRELATED_DATE = Terms(
 FRENCH = Terms(
     "montant, ca, chiffre, ventes, prix, quantité, qté, unités, produit, catégorie, mois, année,"
     "jour, facture, commande, magasin, agence, vendeur, ville, libellé, remise, ht, ttc, tva,"
-    "désignation, famille, devise"
+    "famille, devise"
 )
 
 # Columns of labels, from the most telling breakdown to the least

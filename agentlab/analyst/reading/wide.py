@@ -5,9 +5,11 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from agentlab.analyst.reading import vocabulary as v
+from agentlab.analyst.reading.arithmetic import Formula, best_fit
 from agentlab.analyst.reading.columns import Column, find_column
 from agentlab.analyst.reading.notes import listed
 from agentlab.analyst.reading.periods import period_in
+from agentlab.analyst.reading.products import having
 from agentlab.analyst.reading.roles import Role, is_total, role_of
 from agentlab.analyst.reading.words import words
 from agentlab.errors import UserError
@@ -27,28 +29,48 @@ class Wide:
 
 
 def find_wide(columns: list[Column], asked: str | None) -> Wide | None:
-    """`asked` may be one column, or the word that a set of period columns share."""
+    """`asked` may be one column, a `Wide.name`, or the word that a set of period columns share."""
     if asked and find_column(columns, asked):
         return None
-    sets = _period_sets(columns)
+    sets = {
+        figure: Wide(periods, _total_column(figure, columns))
+        for figure, periods in _period_sets(columns).items()
+    }
     if asked:
-        chosen = [figure for figure in sets if figure and words(figure) == words(asked)]
-    else:
-        chosen = [f for f in sets if role_of(f) is Role.REVENUE] or [
-            f for f in sets if not f or role_of(f) is Role.AMOUNT or f in v.MONEY or f in v.ACTUAL
-        ]
-        chosen = [f for f in chosen if f not in v.WITH_TAX and f not in v.GROSS] or chosen
-    if len(chosen) > 1 or (sets and not chosen and not asked and not _has_own_amount(columns)):
+        named = (w for f, w in sets.items() if words(asked) in (words(f), words(w.name)))
+        return next(named, None)
+    others = [c for c in columns if c.holds_numbers and not period_in(c.name)]
+    amounts = having(others, Role.REVENUE, Role.AMOUNT)
+    chosen = _revenue_sets(list(sets))
+    if chosen == [""]:
+        # Periods that say nothing of their figure may hold units, or answers Q1 and Q2.
+        summed = Formula.sum_of(sets[""].periods.values())
+        explained = sets[""].total or any(best_fit(amount, [summed]) for amount in amounts)
+        if having(others, Role.PRICE) or (amounts and not explained):
+            chosen = []
+    if len(chosen) == 1:
+        return sets[chosen[0]]
+    if chosen or (sets and not amounts):
+        choices = listed(figure or sets[figure].name for figure in chosen or sets)
         raise UserError(
             f"{columns[0].table.name} has periods as columns, and no set is clearly the revenue.",
-            hint=f"Pass --measure with one of {listed(filter(None, chosen or sets))}.",
+            hint=f"Pass --measure with one of {choices}.",
         )
-    if not chosen:
-        return None
-    periods = sets[chosen[0]]
+    return None
+
+
+def _revenue_sets(figures: list[str]) -> list[str]:
+    chosen = [figure for figure in figures if role_of(figure) is Role.REVENUE] or [
+        f for f in figures if not f or role_of(f) is Role.AMOUNT or f in v.MONEY or f in v.ACTUAL
+    ]
+    chosen = [figure for figure in chosen if not is_total(figure)] or chosen
+    return [f for f in chosen if f not in v.WITH_TAX and f not in v.GROSS] or chosen
+
+
+def _total_column(figure: str, columns: list[Column]) -> Column | None:
     totals = [c for c in columns if c.holds_numbers and is_total(c.name)]
-    totals = [c for c in totals if not chosen[0] or set(words(chosen[0])) <= set(words(c.name))]
-    return Wide(periods, totals[0] if len(totals) == 1 else None)
+    totals = [total for total in totals if set(words(figure)) <= set(words(total.name))]
+    return totals[0] if len(totals) == 1 else None
 
 
 def _period_sets(columns: list[Column]) -> dict[str, dict[str, Column]]:
@@ -62,14 +84,8 @@ def _period_sets(columns: list[Column]) -> dict[str, dict[str, Column]]:
                 hint="Write the year in each period's header, as in 2025-01.",
             )
         if (period := period_in(column.name)) and (column.holds_numbers or not column.values):
-            coarseness = (
-                2 if len(period.label) == 4 and period.label.isdigit() else "Q" in period.label
-            )
+            is_year = len(period.label) == 4 and period.label.isdigit()
+            coarseness = 2 if is_year else int("Q" in period.label)
             sets[period.figure][coarseness][period.label] = column
     finest = {figure: grains[min(grains)] for figure, grains in sets.items()}
     return {figure: periods for figure, periods in finest.items() if len(periods) > 1}
-
-
-def _has_own_amount(columns: list[Column]) -> bool:
-    roles = (Role.REVENUE, Role.AMOUNT, Role.PRICE)
-    return any(c.holds_numbers and c.role in roles and not period_in(c.name) for c in columns)

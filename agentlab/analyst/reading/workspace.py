@@ -12,9 +12,13 @@ from typing import Any
 
 import duckdb
 
+from agentlab.errors import UserError
+
 MAX_LINE_BYTES = 8 * 2**20
-_MEMORY_PER_THREAD_MB = 200
-_MAX_THREADS = 8
+_MEMORY = "450MiB"
+"""Past this, groups spill to the scratch folder."""
+_MAX_THREADS = 4
+"""Each has its own copy of the groups."""
 
 
 @dataclass(frozen=True)
@@ -44,20 +48,24 @@ class Workspace:
 
 @contextmanager
 def open_workspace() -> Iterator[Workspace]:
-    threads = min(os.cpu_count() or 1, _MAX_THREADS)
     with TemporaryDirectory(prefix="agentlab-") as folder:
         settings: dict[str, str | bool | int | float | list[str]] = {
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "python_enable_replacements": False,
             "temp_directory": folder,
-            "threads": threads,
-            # Past this, groups spill to the folder.
-            "memory_limit": f"{max(threads, 2) * _MEMORY_PER_THREAD_MB}MiB",
+            "threads": min(os.cpu_count() or 1, _MAX_THREADS),
+            "memory_limit": _MEMORY,
         }
         with duckdb.connect(config=settings) as engine:
             engine.execute("SET enable_progress_bar = false")
-            yield Workspace(engine, Path(folder))
+            try:
+                yield Workspace(engine, Path(folder))
+            except (duckdb.OutOfRangeException, duckdb.OutOfMemoryException) as error:
+                raise UserError(
+                    f"The data is too large to add up: {str(error).splitlines()[0][:100]}",
+                    hint="Check that --measure names amounts, or export fewer columns of labels.",
+                ) from error
 
 
 def literal(text: str) -> str:

@@ -136,5 +136,10 @@ def test_years_as_columns(header):
     assert sales.reading.date_column is None
 
 
+def test_months_that_run_into_the_next_year_are_not_dated():
+    sales = read("Year,shop,Nov,Dec,Jan / 2024,A,1,2,4")
+    assert by(sales, "Period") == {"Nov": 1, "Dec": 2, "Jan": 4}
+
+
 def test_a_total_column_is_a_check():
     assert "states 4" in notes(read("region,2024,2025,Total / Nord,1,2,4"))

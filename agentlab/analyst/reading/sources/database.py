@@ -149,7 +149,7 @@ def _describe(
         typed_numbers=frozenset(c["name"] for c in columns if isinstance(c["type"], numbers)),
         rows=0,
         relation=relation,
-        in_file_order="ORDER BY row_rank",
+        in_file_order="ORDER BY file_row_rank",
         sample=f"(SELECT * FROM {relation} LIMIT {SAMPLE_ROWS}) s",
     )
     [(table.rows,)] = table.fetch(f"SELECT count(*) FROM {relation}")

@@ -8,7 +8,14 @@ import duckdb
 
 from agentlab.analyst.reading.limits import check_width
 from agentlab.analyst.reading.sources.header import unique_names
-from agentlab.analyst.reading.table import NARROW_DIGITS, SAMPLE_ROWS, SCALE, Row, Table
+from agentlab.analyst.reading.table import (
+    NARROW_DIGITS,
+    SAMPLE_ROWS,
+    SCALE,
+    WIDE_DIGITS,
+    Row,
+    Table,
+)
 from agentlab.analyst.reading.workspace import Workspace, csv_sql, literal, path_sql
 from agentlab.errors import UserError
 
@@ -60,7 +67,7 @@ class LocalTable(Table):
         return f"strpos({text}, {literal(character)})"
 
     def decimal(self, value: str, *, wide: bool = False) -> str:
-        return f"TRY_CAST({value} AS DECIMAL({38 if wide else NARROW_DIGITS + SCALE}, {SCALE}))"
+        return f"TRY_CAST({value} AS DECIMAL({(WIDE_DIGITS if wide else NARROW_DIGITS) + SCALE}, {SCALE}))"
 
     def approximate(self, value: str) -> str:
         return f"CAST({value} AS DOUBLE)"
