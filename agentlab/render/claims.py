@@ -107,7 +107,7 @@ def _as_json(claim: Claim) -> dict[str, object]:
         "verdict": claim.verdict,
         "expected": float(expected) if isinstance(expected, Decimal) else expected,
         "correction": claim.correction,
-        "sentence": claim.sentence,
+        "sentence": _excerpt(claim),
         "start": claim.start,
         "end": claim.end,
         "read_as": question

@@ -131,7 +131,7 @@ class _Figure:
             return "wrong"
         if hedged:  # 149,000 rounds to "about 100,000", which nobody would call right.
             return "verified" if gap <= 2 * leeway else "unchecked"
-        may_be_hedged = any(word.unknown for word in clause.head[-1:])
+        may_be_hedged = number.precision >= 1 and any(word.unknown for word in clause.head[-1:])
         return "unchecked" if may_be_hedged else "wrong"
 
     def _may_accuse(self, reading: Reading) -> bool:

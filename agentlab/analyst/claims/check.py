@@ -5,9 +5,10 @@ from itertools import groupby
 
 from agentlab.analyst.claims.amounts import judge_figures
 from agentlab.analyst.claims.claim import UNCHECKED, Claim, Finding
+from agentlab.analyst.claims.clauses import split_clauses
 from agentlab.analyst.claims.context import after_sentence, frame_clauses
 from agentlab.analyst.claims.frames import Frame
-from agentlab.analyst.claims.labels import Reader, Setting
+from agentlab.analyst.claims.labels import MOST_WORDS, Reader, Setting
 from agentlab.analyst.claims.ledger import Ledger
 from agentlab.analyst.claims.mentions import Mention
 from agentlab.analyst.claims.places import judge_rank
@@ -19,9 +20,6 @@ from agentlab.analyst.sales import Sales
 from agentlab.config import Language
 from agentlab.figures.markdown import Passage, split_passages
 from agentlab.figures.text import detect_language
-
-# Each clause looks at all the others. Past this, a "sentence" is a dump of data, not prose.
-MOST_CLAUSES = 100
 
 
 def check_report(markdown: str, sales: Sales) -> list[Claim]:
@@ -40,11 +38,11 @@ def _check_section(section: list[Passage], reader: Reader, lang: Language) -> It
     previous: list[Frame] = []
     previous_block = None
     for passage, setting in _settings(section, reader):
-        clauses = reader.clauses(passage.text, lang)
-        if len(clauses) > MOST_CLAUSES:
-            figures = (figure for clause in clauses for figure in clause.figures)
-            yield from (Claim.at(passage, figure, UNCHECKED) for figure in figures)
+        mentions = reader.mentions(passage.text, lang)
+        if len(mentions) > MOST_WORDS:
+            yield from (Claim.at(passage, word, UNCHECKED) for word in mentions if word.number)
             continue
+        clauses = split_clauses(mentions)
         same_block = passage.block == previous_block
         if previous:
             setting = after_sentence(setting, previous, clauses, same_block=same_block)

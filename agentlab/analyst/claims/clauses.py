@@ -67,7 +67,8 @@ class Clause:
     @property
     def bound(self) -> int:
         """1 for `more than`, -1 for `less than`, 0 for neither."""
-        side = any_says(self.prefix, Cue.OVER) - any_says(self.prefix, Cue.UNDER)
+        words = (*self.prefix, *self.figures)
+        side = any_says(words, Cue.OVER) - any_says(words, Cue.UNDER)
         return -side if any_says(self.before, Cue.NOT, Cue.NONE) else side
 
     @property

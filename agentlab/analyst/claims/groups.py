@@ -37,6 +37,8 @@ def with_unit(number: Number, unit: Number) -> Number:
 def _demoted(before: Mention, mention: Mention, after: Mention) -> Mention:
     """Ordinals, durations, section numbers and the like are no figures."""
     number = mention.number
+    if before.says(Cue.ARTICLE) and mention.says(Cue.RISE, Cue.FALL):  # "La baisse" is no verb.
+        return replace(mention, cues=mention.cues - {Cue.ROSE, Cue.FELL})
     if number is None:
         return mention
     if mention.in_words:  # "100 a quarter", "the best half".

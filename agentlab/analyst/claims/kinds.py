@@ -50,12 +50,17 @@ def _percentage(frame: Frame, number: Number) -> list[Option[Sort]]:
     if number.signed:
         return [Option(Sort("growth"))]
     is_reached = frame.is_start or any_says(clause.prefix, Cue.TO)
-    if own := _change_word(frame, clause.nearest, Cue.SHARE):
+    is_of_something = any_says(clause.after[:1], Cue.OF)
+    # In "33% of sales fell in Q4", the verb has nothing to do with the figure.
+    remote = [word for word in clause.after[2:] if word.says(Cue.ROSE, Cue.FELL)] * is_of_something
+    if own := _change_word(
+        frame, [word for word in clause.nearest if word not in remote], Cue.SHARE
+    ):
         growth = _signed("growth", frame, [own])
         if is_reached and (own.says(*_VERBS) or clause.says(Cue.SHARE)):
             return [Option(_SHARE), Option(growth, fair=False)]
         return [Option(_SHARE if own.says(Cue.SHARE) else growth)]
-    if any_says(clause.after[:1], Cue.OF) or clause.figures[0].in_words:
+    if is_of_something or clause.figures[0].in_words:
         return [Option(_SHARE)]
     names_base = frame.roles.bases or clause.says(Cue.YEAR_BEFORE)
     if clause.says(*_AGAINST_TIME) or (names_base and not frame.is_start):

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from agentlab.analyst.claims.clauses import Clause, split_clauses
+from agentlab.analyst.claims.clauses import split_clauses
 from agentlab.analyst.claims.groups import group
 from agentlab.analyst.claims.ledger import Ledger
 from agentlab.analyst.claims.mentions import Mention, Scanner, any_says
@@ -11,6 +11,9 @@ from agentlab.analyst.claims.roles import cast, scope_of
 from agentlab.analyst.claims.vocabulary import Cue
 from agentlab.config import Language
 from agentlab.figures.numbers import Number, stated_unit
+
+MOST_WORDS = 500
+"""Each word looks at the others. Past this, a sentence is a dump of data and is not read."""
 
 
 @dataclass(frozen=True)
@@ -54,8 +57,8 @@ class Reader:
         self.latest_year = max(ledger.years, default="")
         self._labels: dict[str, Label] = {}
 
-    def clauses(self, text: str, lang: Language) -> list[Clause]:
-        return split_clauses(group(self.scanner.scan(text, lang), text))
+    def mentions(self, text: str, lang: Language) -> list[Mention]:
+        return group(self.scanner.scan(text, lang), text)
 
     def label(self, text: str) -> Label:
         if text not in self._labels:
@@ -63,7 +66,7 @@ class Reader:
         return self._labels[text]
 
     def _read(self, text: str) -> Label:
-        clauses = self.clauses(text, "en")
+        clauses = split_clauses(self.mentions(text, "en")[:MOST_WORDS])
         scope: Scope = {}
         base: Scope = {}
         for clause in clauses:

@@ -44,9 +44,7 @@ class Ledger:
         if question.per in self.sales.rankings:
             return None
         if question.kind == "count":
-            return Decimal(
-                len(self.by_member(replace(question, kind="level", per=None), question.per or ""))
-            )
+            return self._count(question.scope, question.per or "")
         if question.measure == "largest_row":
             return None if question.scope else self.sales.reading.largest_row
         if question.kind in EFFECTS:
@@ -149,12 +147,15 @@ class Ledger:
         }.get(question.measure)
         if question.per is None or value is None:
             return value
-        if question.per in periods.GRAINS:
-            return _divide(value, Decimal(len(self.units(scope, question.per))))
-        present = scope.get(question.per) or self.by_member(
-            Question("level", scope=scope), question.per
+        return _divide(value, self._count(scope, question.per))
+
+    def _count(self, scope: Scope, among: str) -> Decimal:
+        """How many periods of a grain, or members of a column, a scope holds."""
+        if among in periods.GRAINS:
+            return Decimal(len(self.units(scope, among)))
+        return Decimal(
+            len(scope.get(among) or self.by_member(Question("level", scope=scope), among))
         )
-        return _divide(value, Decimal(len(present)))
 
     def _against_all(
         self, question: Question, earlier: Scope, value: Decimal, base: Decimal
@@ -174,11 +175,8 @@ class Ledger:
         """The later units at the change in price, per member of `per`; the rest is volume."""
         if not self.sales.reading.quantity:
             return None
-        parts = (
-            [{question.per: (member,)} for member in self.members(question.per)]
-            if question.per
-            else [{}]
-        )
+        column = question.per
+        parts = [{column: (member,)} for member in self.members(column)] if column else [{}]
         price = change = Decimal(0)
         for part in parts:
             now, before = (self.totals({**scope, **part}) for scope in (question.scope, earlier))

@@ -48,7 +48,7 @@ def measures(frame: Frame, number: Number | None = None) -> list[Option[Measure]
             return [Option("quantity")]
     if own:
         return [Option(_MEASURES[own])]
-    if any_says(frame.close, Cue.SOLD):
+    if any_says(frame.close + frame.said_before * frame.is_elliptical, Cue.SOLD):
         return [Option("quantity"), Option("amount", fair=not is_count)]
     if cue:
         return [Option(_MEASURES[cue]), Option("amount")]

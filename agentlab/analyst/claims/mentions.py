@@ -16,8 +16,7 @@ from agentlab.config import Language
 from agentlab.figures.numbers import Number, find_numbers
 
 _TABLES = ("cues", "figures", "ordinals", "counts", "periods", "columns")
-# A label this short, such as "Est" or "US", may be an ordinary word in another case.
-_SHORT_LABEL = 3
+_MEASURE_WORDS = frozenset({Cue.AMOUNT, Cue.SALES, Cue.QUANTITY, Cue.TOTAL})
 _GLUED = re.compile(r"(?<=\d)[^\W\d_]+")
 
 
@@ -34,9 +33,12 @@ class Mention:
     """The column or the grain of time that a word such as "region" or "month" stands for."""
     number: Number | None = None
     in_words: bool = False
+    """The number is a word such as "half" or "twice", which is never exact."""
     ordinal: int | None = None
     count: int | None = None
+    """The 3 of "top 3", which is no figure."""
     through: bool = False
+    """It links the two ends of a period, as "to" does."""
     unknown: bool = False
 
     @property
@@ -86,23 +88,25 @@ class Scanner:
             reach = max(self.names.longest.get(word.key, 1), _longest_phrases().get(word.key, 1))
             ahead = [word, *words[index + 1 : index + reach]]
             candidates = [
-                *self._members(text, ahead, mentions[-1] if mentions else None),
+                *self._members(text, ahead, mentions[-1] if mentions else NOBODY),
                 *([spans[word.start]] if word.start in spans else []),
                 *self._vocabulary(text, ahead),
             ]
             best = max(candidates, key=lambda mention: mention.end)
             mentions.append(best)
-            if suffix := _GLUED.match(flat, best.end) if best.number else None:  # The x of "2x".
+            if best.number and (suffix := _GLUED.match(flat, best.end)):  # The x of "2x".
                 mentions += self._vocabulary(text, [Word(suffix[0], *suffix.span())])
         return mentions
 
-    def _members(self, text: str, words: list[Word], before: Mention | None) -> Iterator[Mention]:
+    def _members(self, text: str, words: list[Word], before: Mention) -> Iterator[Mention]:
         for key, blank in _prefixes(text, words):
             known = self.names.members.get(key, [])
-            announced = [pair for pair in known if before and before.noun == pair[0]]
+            announced = [pair for pair in known if before.noun == pair[0]]
             exact = [pair for pair in known if pair[1] == blank.text]
             for column, label in announced or exact or known:
-                if announced or _stands_out(blank, label, key, before, alone=blank.text == text):
+                if announced or _stands_out(
+                    blank.text, label, key, before, alone=blank.text == text
+                ):
                     yield replace(blank, axis=column, items=(label,))
                     return
 
@@ -128,20 +132,20 @@ def _prefixes(text: str, words: list[Word]) -> Iterator[tuple[Phrase, Mention]]:
         yield keys[:length], Mention(start, end, text[start:end])
 
 
-def _stands_out(
-    written: Mention, label: str, key: Phrase, before: Mention | None, alone: bool
-) -> bool:
-    """Whether a label that could be a number or a common word is meant as a label here."""
-    if not any(map(str.isalpha, written.text)):
+def _stands_out(written: str, label: str, key: Phrase, before: Mention, *, alone: bool) -> bool:
+    """Whether a label such as `12`, `CA`, `IN` or `Est` is meant as one here."""
+    cues = meanings("cues").get(key, [])
+    if not any(map(str.isalpha, written)):
         return False
+    if not _MEASURE_WORDS.isdisjoint(cues):
+        return written == label and before.says(Cue.WITHIN)
     if alone:
         return True
-    if len(written.text) == 1:
-        return written.text == label and before is not None
-    if len(written.text) <= _SHORT_LABEL or key in meanings("cues"):
-        after_article = before is not None and before.text.lower() == "l"
-        return not written.text.islower() or after_article
-    return True
+    if len(written) <= 2:
+        is_as_spelt = written == label or written.isupper()
+        return is_as_spelt and (len(written) == 2 or before is not NOBODY)
+    is_marked = not written.islower() or before.text.lower() == "l"
+    return not cues or (is_marked and flatten(written) != f"{flatten(label)}s")
 
 
 @cache

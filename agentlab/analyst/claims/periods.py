@@ -56,7 +56,7 @@ def preceding(period: str) -> str:
     if unit in ("span", "year") or is_undated(period):
         return year_before(period)
     if unit == "day":
-        return str(date.fromisoformat(period) - timedelta(days=1))
+        return str(_day(period) - timedelta(days=1))
     return containing(_month(_index(covered(period)[0]) - 1), unit)
 
 
@@ -108,9 +108,14 @@ def _months(period: str) -> range:
 
 def _days(period: str) -> tuple[date, date]:
     if grain(period) == "day":
-        return date.fromisoformat(period), date.fromisoformat(period)
-    first, last = (date.fromisoformat(f"{covered(period)[end]}-01") for end in (0, -1))
-    return first, last.replace(day=monthrange(last.year, last.month)[1])
+        return _day(period), _day(period)
+    return _day(f"{covered(period)[0]}-01"), _day(f"{covered(period)[-1]}-31")
+
+
+def _day(label: str) -> date:
+    """Kept within its month: a year before 29 February is the 28th."""
+    year, month, day = map(int, label.split("-"))
+    return date(year, month, min(day, monthrange(year, month)[1]))
 
 
 def _index(month: str) -> int:

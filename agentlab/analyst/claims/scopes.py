@@ -73,6 +73,10 @@ def _fair(frame: Frame, scope: Scope, ledger: Ledger) -> Iterator[Scope]:
     for axis, peers in frame.setting.peers.items():
         if sums or axis == TIME:
             yield merged(scope, {axis: peers if sums else peers[-1:]})
+    others = frame.said_before + frame.following.words
+    if TIME not in scope and frame.clause.figures and any_says(others, Cue.ROSE, Cue.FELL):
+        # "Rose 5% and reached 100" is about the year of the rise.
+        yield from (during(scope, year) for year in ledger.years[1:][-1:])
     loose = sorted(frame.loose & set(scope))
     is_outer_total = frame.clause.opener is None and frame.earlier and frame.clause.says(Cue.TOTAL)
     if not (loose and is_outer_total):

@@ -129,3 +129,26 @@ def test_a_change_splits_into_price_and_volume():
 
 def test_a_dump_of_figures_is_left_unchecked():
     assert {verdict for _, verdict in verdicts("Nord 5 €, " * 3000)} == {"unchecked"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "In 2025, revenue was $15.",
+        "Le CA 2025 est de 15 $.",
+        "Sales reached $15.",
+        "Revenue in CA was $1.",
+        "IN made $2.",
+        "The bio range made $8.",
+        "| Année | CA |\n|-|-|\n| 2025 | 15 |",
+        "| Client | CA |\n|-|-|\n| CA | 1 |",
+    ],
+)
+def test_a_member_named_like_a_common_word_is_told_from_it(text):
+    rows = [("2025-01", name, 2**n) for n, name in enumerate(["CA", "IN", "Sales", "bio"])]
+    assert [verdict for _, verdict in verdicts(text, small(*rows).sales)] == ["verified"]
+
+
+def test_the_year_before_a_leap_day_is_no_crash():
+    sales = small(("2023-02-28", "Ada", 10), ("2024-02-29", "Ada", 11)).sales
+    assert verdicts("On 29 February 2024 revenue was up 10% YoY.", sales) == [("10%", "verified")]
