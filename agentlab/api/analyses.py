@@ -20,7 +20,7 @@ from agentlab.config import Settings, load_settings
 from agentlab.cost.measures import measure
 from agentlab.cost.prices import Prices
 from agentlab.errors import Stopped, UserError
-from agentlab.model.choice import has_gemini, run_config
+from agentlab.model.choice import has_analyst, run_config
 from agentlab.registry import Registry
 from agentlab.render.charts import draw_chart
 from agentlab.render.pages import render_page
@@ -70,14 +70,15 @@ async def analyse(
     question: str | None = None,
     reading: ReadOptions = _AS_FOUND,
     settings: Settings | None = None,
-    out: Path | None = None,
+    out: Path | str | None = None,
     notify: Callable[[str], None] = lambda progress: None,
 ) -> Analysis:
     """Write the report on a file or a database table. With no model, code writes all of it."""
     settings = settings or load_settings()
     request = _Request(str(source), reading, (question or "").strip() or None, settings)
-    check_unused(out)
-    has_model = has_gemini() or "analyst" in settings.model
+    target = None if out is None else Path(out)
+    check_unused(target)
+    has_model = has_analyst(settings)
     if request.question and not has_model:
         raise UserError(
             "--question needs a model, and none is set.",
@@ -91,7 +92,7 @@ async def analyse(
 
     def start(cap_usd: float | None) -> AbstractContextManager[Journal]:
         inputs, fingerprints = request.inputs(), request.fingerprints(config)
-        folder = new_folder(out, root=settings.output_root, command="analyse")
+        folder = new_folder(target, root=settings.output_root, command="analyse")
         return Journal.start(
             folder, "analyse", config, inputs=inputs, fingerprints=fingerprints, budget=cap_usd
         )
@@ -100,15 +101,15 @@ async def analyse(
 
 
 async def resume_analysis(
-    folder: Path,
+    folder: Path | str,
     *,
     budget: float | None = None,
     notify: Callable[[str], None] = lambda progress: None,
 ) -> Analysis:
     """Finish an analysis, replaying the replies already paid for. A complete one is left as is."""
-    run = Run.open(folder)
+    run = Run.open(Path(folder))
     inputs, config = run.started.inputs, run.started.config
-    settings = load_settings(**inputs["settings"], budget=budget or run.started.budget)
+    settings = load_settings(**inputs["settings"], budget=budget or run.budget)
     request = _Request(
         inputs["source"], ReadOptions(**inputs["reading"]), inputs["question"], settings
     )
@@ -119,7 +120,7 @@ async def resume_analysis(
             request,
             draft,
             config,
-            lambda cap_usd: Journal.resume(run.folder, fingerprints=fingerprints),
+            lambda cap_usd: Journal.resume(run.folder, fingerprints=fingerprints, budget=cap_usd),
             notify,
         )
     if fingerprints["data"] != run.started.fingerprints["data"]:

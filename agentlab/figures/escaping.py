@@ -1,10 +1,10 @@
-"""Foreign text placed in Markdown, where it must stay text."""
+"""Foreign text placed in Markdown or a terminal, where it must stay text."""
 
 import re
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_INLINE = re.compile(r"[\\`*\[\]<>|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
-_OPENS_A_BLOCK = re.compile(r"^(?:\d+(?=[.)](?:\s|$))|(?=[#=]|[-+](?:\s|-|$)))")
+_INLINE = re.compile(r"[\\`*\[\]<>|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|#$|(?<=\w):(?=//)")
+_OPENS_A_BLOCK = re.compile(r"^ ?(?:\d+(?=[.)](?:\s|$))|(?=[#=]|[-+](?:\s|-|$)))")
 # HTML, images, links and their definitions, headings, rules and fences.
 _ACTIVE = re.compile(
     r"<|!(?=\[)|(?<=\])\(|^[ \t>*+-]*\[[^\]]*\](?=:)|^ {0,3}(?=#|```|~~~|[-=]+[ \t]*$)",
@@ -12,14 +12,19 @@ _ACTIVE = re.compile(
 )
 
 
-def without_controls(text: str) -> str:
+def printable(text: str) -> str:
     """Text without the characters that a terminal would obey."""
     return _CONTROLS.sub("\ufffd", text)
 
 
+def one_line(text: str) -> str:
+    """No-break spaces stay: they hold the groups of a French number together."""
+    return re.sub(r"[^\S\u00a0\u202f]+", " ", _CONTROLS.sub(" ", text))
+
+
 def escape(text: str) -> str:
     """One line that reads as it is, in a paragraph, a heading or a table cell."""
-    line = _INLINE.sub(r"\\\g<0>", without_controls(" ".join(text.split())))
+    line = _INLINE.sub(r"\\\g<0>", one_line(text))
     return _OPENS_A_BLOCK.sub(r"\g<0>\\", line)
 
 
@@ -30,4 +35,4 @@ def defuse(prose: str) -> str:
         return match[0] + "\\" if len(match[0].strip()) != 1 else "\\" + match[0]
 
     # The model's own backslashes go first, or one could cancel ours.
-    return _ACTIVE.sub(escaped, without_controls(prose).replace("\\", "\\\\"))
+    return _ACTIVE.sub(escaped, printable(prose).replace("\\", "\\\\"))

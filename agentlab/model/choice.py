@@ -47,6 +47,11 @@ def has_gemini() -> bool:
     return gemini_key() is not None or uses_vertex()
 
 
+def has_analyst(settings: Settings) -> bool:
+    """Without one, code writes the sales report: the simulator never stands in for it."""
+    return has_gemini() or "analyst" in settings.model
+
+
 def run_config(settings: Settings, roles: Iterable[Role]) -> RunConfig:
     """The variables of a run that needs these roles.
 

@@ -10,7 +10,8 @@ from rich.text import Text
 from agentlab.analyst.agent.brief import Brief
 from agentlab.analyst.agent.table import FILE_NAME
 from agentlab.analyst.result import Analysis
-from agentlab.render.console import SIMULATED, notice, out, print_json, printable
+from agentlab.figures.escaping import printable
+from agentlab.render.console import SIMULATED, notice, out, print_json
 
 
 class _ChartName(ImageItem):

@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 from PIL.PngImagePlugin import PngInfo
 
 from agentlab.analyst.report.charts import Bar, Chart
-from agentlab.analyst.report.wording import one_line
+from agentlab.figures.escaping import one_line
 from agentlab.figures.formatting import format_number
 
 _WIDTH, _MARGIN, _TOP = 1400, 40, 130

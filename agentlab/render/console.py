@@ -1,24 +1,18 @@
 """Results go to stdout; progress, notices and errors go to stderr."""
 
 import json
-import re
 import sys
 
 from rich.console import Console
 from rich.text import Text
+
+from agentlab.figures.escaping import printable
 
 # Markup is off, so that text from a file or a model stays text. Style with `Text`.
 out = Console(markup=False, highlight=False, emoji=False)
 err = Console(markup=False, highlight=False, emoji=False, stderr=True)
 
 SIMULATED = "SIMULATED: no real model answered; these figures say nothing of a model's quality."
-
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def printable(text: str) -> str:
-    """Foreign text without the control characters that a terminal would obey."""
-    return _CONTROLS.sub("\ufffd", text)
 
 
 def plain(text: str, style: str = "") -> Text:

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from string import ascii_uppercase
 
-from agentlab.analyst.report.wording import escape
 from agentlab.analyst.sales import Cuboid, Key, Ranking, Sales
+from agentlab.figures.escaping import escape
 from agentlab.figures.text import fold
 
 # Letters only: digits in a stand-in would be read as a figure.

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 
-from agentlab.analyst.report.wording import one_line
 from agentlab.analyst.sales import DAY, MONTH, Key, Sales, Totals
+from agentlab.figures.escaping import one_line
 from agentlab.figures.text import fold
 
 FILE_NAME = "sales.csv"

@@ -8,9 +8,10 @@ from agentlab.analyst.report import overview, trends
 from agentlab.analyst.report.advice import recommendations
 from agentlab.analyst.report.charts import Chart, charts_of
 from agentlab.analyst.report.facts import Facts, facts_of
-from agentlab.analyst.report.wording import Wording, bullets, escape, fenced
+from agentlab.analyst.report.wording import Wording, bullets, fenced
 from agentlab.analyst.sales import Sales
 from agentlab.config import Language
+from agentlab.figures.escaping import escape
 
 SECTIONS = ("key_figures", "trends", "charts", "recommendations")
 _ITEM = re.compile(r"^(?:\W{0,2}\d+[.)]|[-*+] |#)", re.MULTILINE)

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from agentlab.analyst.report.facts import Breakdown, Facts
-from agentlab.analyst.report.wording import Wording, escape, table
+from agentlab.analyst.report.wording import Wording, table
 from agentlab.analyst.sales import Totals
+from agentlab.figures.escaping import escape
 from agentlab.figures.formatting import format_day
 
 _LEAST_SHARE_SAID = Decimal("0.001")

@@ -6,8 +6,9 @@ from decimal import Decimal
 from agentlab.analyst.report.facts import MEMBERS_SHOWN, NOTHING, Change, Comparison, Facts
 from agentlab.analyst.report.overview import share_clause, totals_table
 from agentlab.analyst.report.periods import AnyPeriod, Period, month_label, years_of
-from agentlab.analyst.report.wording import Wording, escape, table
+from agentlab.analyst.report.wording import Wording, table
 from agentlab.analyst.sales import Totals
+from agentlab.figures.escaping import escape
 from agentlab.figures.formatting import format_day
 
 _YEARS_PER_TABLE = 4

@@ -12,19 +12,8 @@ from babel.lists import format_list
 
 from agentlab.analyst.report.periods import AnyPeriod, NamedPeriod, Period
 from agentlab.config import Language
+from agentlab.figures.escaping import escape, one_line
 from agentlab.figures.formatting import format_money, format_month, format_number, format_percent
-
-_INVISIBLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]+")
-_MARKUP = re.compile(r"[\\`*\[\]<>|~&#$]|(?<![^\W_])_|_(?![^\W_])|(?<=\w):(?=//)")
-
-
-def one_line(text: str) -> str:
-    return _INVISIBLE.sub(" ", text)
-
-
-def escape(text: str) -> str:
-    """Foreign text that stays text inside a line of Markdown."""
-    return _MARKUP.sub(lambda mark: "\\" + mark[0], one_line(text))
 
 
 def bullets(lines: Iterable[str]) -> str:

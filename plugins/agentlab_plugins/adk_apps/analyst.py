@@ -15,7 +15,7 @@ from agentlab.api.analyses import analyse
 from agentlab.config import load_settings
 from agentlab.errors import AgentlabError
 from agentlab.figures.escaping import escape
-from agentlab.model.choice import has_gemini
+from agentlab.model.choice import has_analyst
 from agentlab.render.console import SIMULATED
 from agentlab.runs.folders import write_atomic
 from agentlab_plugins.adk_apps import chat
@@ -50,7 +50,7 @@ async def _answer(ctx: InvocationContext) -> AsyncIterator[Event]:
     reading = dict(order.flags)
     settings = load_settings(impl="adk", lang=reading.pop("lang", None))
     # The command refuses a question when there is no model; in a chat it may be mere politeness.
-    ignored = order.question and not (has_gemini() or "analyst" in settings.model)
+    ignored = order.question and not has_analyst(settings)
     file = order.file
     analysis = await analyse(
         file if isinstance(file, Path) else _keep(file, settings.output_root / ATTACHMENTS),
