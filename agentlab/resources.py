@@ -30,8 +30,10 @@ def read_text(path: Path) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}.", hint="Check the path.") from error
-    # Unrestricted, the library takes cp1252 files for cp1250.
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    if match is None:
+    # Left to itself, the library takes cp1252 for cp1250, and a short UTF-8 text for cp1252.
+    likely = ["utf_8", "utf_16", "cp1252"]
+    matches = from_bytes(data, cp_isolation=likely, threshold=10, preemptive_behaviour=False)
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
+    if match is None or "\0" in str(match):
         raise UserError(f"{path} is not a text file.", hint="Save it as UTF-8 text.")
     return str(match).replace("\r\n", "\n").replace("\r", "\n")

@@ -25,11 +25,12 @@ def resume(
     as_json: AsJson = False,
 ) -> None:
     """Finish a stopped run or bench. Only the calls that were in flight are paid again."""
+    from agentlab.runs.finding import BENCH
     from agentlab.runs.run import Run
 
     if approve and reject:
         raise UserError("--approve and --reject contradict each other.", hint="Pass one of them.")
-    single = None if (run / "bench.json").is_file() else Run.open(run)
+    single = None if (run / BENCH).is_file() else Run.open(run)
     if (approve or reject) and not (single and _awaits_approval(single)):
         raise UserError(f"{run} awaits no approval.", hint=f"Run `agentlab resume {run}` alone.")
     if single is None:

@@ -12,7 +12,7 @@ from agentlab.figures.escaping import printable
 out = Console(markup=False, highlight=False, emoji=False)
 err = Console(markup=False, highlight=False, emoji=False, stderr=True)
 
-SIMULATED = "SIMULATED: no real model answered; these figures say nothing of a model's quality."
+SIMULATED = "SIMULATED: no real model answered; this says nothing of a model's quality."
 
 
 def plain(text: str, style: str = "") -> Text:

@@ -9,7 +9,8 @@ from rich.syntax import Syntax
 
 from agentlab.bench.whatif import Prediction
 from agentlab.cost.measures import Measures
-from agentlab.render.console import SIMULATED, notice, out, plain, printable
+from agentlab.figures.escaping import printable
+from agentlab.render.console import SIMULATED, notice, out, plain
 from agentlab.render.measures import dollars, figures_table, summary
 from agentlab.render.timeline import predicted_timeline, seconds, timeline
 from agentlab.runs.events import Execution
