@@ -54,12 +54,13 @@ class Run:
 def run(arguments, folder):
     keyless = {k: v for k, v in os.environ.items() if not k.startswith(("GEMINI_", "GOOGLE_"))}
     start = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, *arguments], cwd=folder, env=keyless, stdout=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
+    log = Path(folder, "log.txt")
+    with log.open("wb") as output:
+        command = [sys.executable, *arguments]
+        process = subprocess.Popen(command, cwd=folder, env=keyless, stdout=output, stderr=output)
+        _, status, usage = os.wait4(process.pid, 0)
     if status:
-        raise SystemExit(f"{arguments[:4]} failed.")
+        raise SystemExit(log.read_text())
     return Run(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 

@@ -67,23 +67,12 @@ def group_rows(plan: Plan) -> Groups:
 def _group(plan: Plan, left_out: list[int]) -> Groups:
     measure, table = plan.measure, plan.table
     summed = ["amount", *(f"other_{i}" for i in range(len(measure.alternatives)))]
-    tests = {
-        "amount IS NULL AND coalesce(trim(cell), '') = ''": Mark.BLANK,
-        "amount IS NULL AND trim(cell) <> ''": Mark.UNREADABLE,
-        "amount < 0": Mark.NEGATIVE,
-    }
-    if measure.quantity:
-        summed.append("quantity")
-        tests["quantity IS NULL"] = Mark.NO_QUANTITY
-    if measure.check:
-        summed.append("expected")
-        tests[differ(table.approximate("amount"), "expected")] = Mark.DISAGREES
-    marks = " + ".join(f"CASE WHEN {test} THEN {mark:d} ELSE 0 END" for test, mark in tests.items())
+    summed += ["quantity"] * bool(measure.quantity) + ["expected"] * bool(measure.check)
     aggregates = {name: f"sum({name})" for name in summed} | {"n": "count(*)"}
 
     first, *others = parts = _parts(plan)
     table.store_groups(
-        f"SELECT sale.*, {marks} AS marks FROM ({rows_sql(plan, left_out)}) sale",
+        f"SELECT sale.*, {_marks_sql(plan)} AS marks FROM ({rows_sql(plan, left_out)}) sale",
         [[*first, "marks"], *others],
         {"quantity": "NULL"} | aggregates | {"largest": "max(amount)"},
     )
@@ -97,6 +86,17 @@ def _group(plan: Plan, left_out: list[int]) -> Groups:
             by_marks[name][Mark(int(code))] = exact(value or 0)
     largest = max((exact(row[1]) for row in found if row[1] is not None), default=None)
     return Groups(parts, left_out, largest, by_marks)
+
+
+def _marks_sql(plan: Plan) -> str:
+    missing = f"CASE WHEN trim(cell) <> '' THEN {Mark.UNREADABLE:d} ELSE {Mark.BLANK:d} END"
+    cases = [f"WHEN amount IS NULL THEN {missing} WHEN amount < 0 THEN {Mark.NEGATIVE:d}"]
+    if plan.measure.quantity:
+        cases.append(f"WHEN quantity IS NULL THEN {Mark.NO_QUANTITY:d}")
+    if plan.measure.check:
+        disagrees = differ("expected", plan.table.approximate("amount"))
+        cases.append(f"WHEN {disagrees} THEN {Mark.DISAGREES:d}")
+    return " + ".join(f"CASE {case} ELSE 0 END" for case in cases)
 
 
 def _parts(plan: Plan) -> list[list[str]]:

@@ -46,8 +46,10 @@ def find_wide(columns: list[Column], asked: str | None) -> Wide | None:
         # Periods that say nothing of their figure may hold units, or answers Q1 and Q2.
         summed = Formula.sum_of(sets[""].periods.values())
         explained = sets[""].total or any(best_fit(amount, [summed]) for amount in amounts)
-        if having(others, Role.PRICE) or (amounts and not explained):
-            chosen = []
+        if amounts and not explained:
+            return None
+        if having(others, Role.PRICE):
+            chosen, amounts = [], []
     if len(chosen) == 1:
         return sets[chosen[0]]
     if chosen or (sets and not amounts):

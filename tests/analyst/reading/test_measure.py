@@ -83,7 +83,7 @@ def test_a_price_that_grows_with_the_quantity_is_the_total_of_its_line():
         ("shop,online sales,store sales / A,1,2", ["online sales", "store sales"]),
         ("shop,rating,visitors / A,4,200", ["rating", "visitors"]),
         ("shop,CA HT,CA TTC / A,1.2k,1440", ["1.2k"]),
-        ("product,unit price,Jan,Feb / A,5,1,2", ["Jan … Feb"]),
+        ("product,unit price,Jan,Feb,Total / A,5,1,2,3", ["Jan … Feb"]),
         ("order id,item,amount / 1,A,5 / 1,B,5 / 2,A,6 / 2,C,6 / 3,B,7 / 3,C,7", ["amount"]),
         ("shop,units sold / A,4", ["units sold"]),
         ("product,unit price,stock / A,4,9", ["unit price"]),

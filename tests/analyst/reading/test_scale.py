@@ -78,3 +78,9 @@ def test_rows_that_are_no_sales(surroundings):
     assert by(sales, "region") == {"R0": 30_000, "R1": 30_000, "R2": 30_000}
     assert sales.reading.rows == ROWS
     assert "Beware" not in notes(sales)
+
+
+@pytest.mark.parametrize("title", ["\ufeff", "Ventes\n\n\n", '"Ventes\n2025";;;\n;;;\n'])
+def test_no_row_is_lost_under_a_title(title):
+    sales = read((title + export()).replace("\n", "\r\n"))
+    assert (sales.reading.rows, total(sales)) == (ROWS, 90_000)

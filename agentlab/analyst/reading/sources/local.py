@@ -67,7 +67,8 @@ class LocalTable(Table):
         return f"strpos({text}, {literal(character)})"
 
     def decimal(self, value: str, *, wide: bool = False) -> str:
-        return f"TRY_CAST({value} AS DECIMAL({(WIDE_DIGITS if wide else NARROW_DIGITS) + SCALE}, {SCALE}))"
+        digits = WIDE_DIGITS if wide else NARROW_DIGITS
+        return f"TRY_CAST({value} AS DECIMAL({digits + SCALE}, {SCALE}))"
 
     def approximate(self, value: str) -> str:
         return f"CAST({value} AS DOUBLE)"
