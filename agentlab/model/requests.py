@@ -20,6 +20,8 @@ MAX_ATTEMPTS = 8
 TRANSIENT = ("rate_limit", "server_error", "unreachable", "no_reply")
 # A turn ends sooner on these, which are costly or certain to come back.
 _MOST_ALIKE = {"rejected": 1, "looping": 2, TOO_LONG: 4}
+# A model that keeps fumbling with tools may still answer without them.
+_ALIKE_BEFORE_LANDING = {"looping": 1, "cut_short": 2}
 # In first output limits: three replies that fill a limit doubled each time go past it.
 _MOST_WASTE = 6
 _MODEL_S_MISTAKES = ("looping", "invalid_json", "malformed_call", "unknown_tool", "empty")
@@ -92,14 +94,15 @@ class Turn:
             # Some servers count the output limit as part of the request.
             self.output_tokens = max(self.output_tokens // 2, self.least_output)
             self.contents = [_with_half_its_results(content) for content in self.contents]
-        elif flaw.outcome in _MODEL_S_MISTAKES:
+        # One cut may be a long answer, or long thought; a second is the model's doing.
+        if flaw.outcome in _MODEL_S_MISTAKES or (flaw.outcome == "cut_short" and alike > 1):
             # At a low temperature, the same request would get the same reply.
             self._correction = prompt("retry").replace("{problem}", flaw.detail[:_PROBLEM_CHARS])
             self.most_input += len(self._correction.encode())
-        # A model that keeps fumbling its tools may still answer without them.
-        fumbles = alike >= 3 and flaw.outcome not in TRANSIENT
-        if self.agent.tools and (fumbles or (flaw.outcome == TOO_LONG and self.number)):
-            self.landing = True
+        if self.agent.tools and flaw.outcome not in TRANSIENT:
+            overflowed = flaw.outcome == TOO_LONG
+            fumbled = alike >= _ALIKE_BEFORE_LANDING.get(flaw.outcome, 3)
+            self.landing |= self.number > 0 if overflowed else fumbled
         return (
             self.attempt <= MAX_ATTEMPTS
             and alike < _MOST_ALIKE.get(flaw.outcome, MAX_ATTEMPTS)

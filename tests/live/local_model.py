@@ -46,11 +46,6 @@ SERVER_ONLY = (
 CONTEXT_TOKENS = 8192
 # On a processor, several replies at once take little longer than one.
 SLOTS = 3
-# Guessing ahead from the text so far speeds up quoting and looping, which is most of its output.
-GUESSING = (
-    *("--spec-type", "ngram-simple"),
-    *("--spec-ngram-simple-size-n", "5", "--spec-ngram-simple-size-m", "12"),
-)
 START_TIMEOUT_S = 300
 CACHE = user_cache_path("agentlab") / "local-model"
 
@@ -71,7 +66,6 @@ def local_model():
             "--parallel",
             str(SLOTS),
         ),
-        *GUESSING,
         *("--jinja", "--chat-template-file", source() / TOOL_TEMPLATE),
     ]
     log = CACHE / "server.log"

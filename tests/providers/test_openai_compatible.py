@@ -1,8 +1,6 @@
 """The provider, through the real SDK, against a chat completions server on loopback."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -19,9 +17,9 @@ from agentlab.model.provider import ProviderError, Request
 from agentlab.registry import Registry
 from agentlab.runs.events import Usage
 from agentlab.runs.journal import Journal
+from tests.providers.chat import HANG_UP, completion
 
 QUESTION = types.Content(role="user", parts=[types.Part(text="Prix ?")])
-HANG_UP = None
 
 
 class Query(BaseModel):
@@ -30,49 +28,6 @@ class Query(BaseModel):
 
 class Price(BaseModel):
     euros: int
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append(request)
-        self.server.keys.append(self.headers["Authorization"])
-        if (answer := self.server.answer(request)) is HANG_UP:
-            return
-        status, body, *headers = answer
-        self.send_response(status)
-        self.send_header(
-            "Content-Type", "text/html" if isinstance(body, str) else "application/json"
-        )
-        for header in headers:
-            self.send_header(*header)
-        self.end_headers()
-        self.wfile.write((body if isinstance(body, str) else json.dumps(body)).encode())
-
-    def log_message(self, *_):
-        pass
-
-
-@pytest.fixture
-def server(monkeypatch):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.requests, server.keys = [], []
-        server.answer = lambda _: completion("Bonjour")
-        server.url = f"http://127.0.0.1:{server.server_port}/v1"
-        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        yield server
-        server.shutdown()
-
-
-def completion(text=None, *calls, finish="stop", usage=None):
-    tool_calls = [
-        {"id": f"id{rank}", "type": "function", "function": {"name": name, "arguments": arguments}}
-        for rank, (name, arguments) in enumerate(calls)
-    ]
-    message = {"role": "assistant", "content": text, "tool_calls": tool_calls or None}
-    choice = {"index": 0, "message": message, "finish_reason": finish}
-    return 200, {"model": "served", "choices": [choice], "usage": usage}
 
 
 async def generate(*contents, **config):

@@ -1,0 +1,10 @@
+import pytest
+
+from tests.providers.chat import chat_server, completion
+
+
+@pytest.fixture
+def server(monkeypatch):
+    with chat_server(lambda _: completion("Bonjour")) as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        yield server
