@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from statistics import fmean
 from typing import Literal
 
 from agentlab.bench import inference
@@ -93,26 +94,30 @@ def _family(pairs: Sequence[Pair], metric: str, *, judged: bool) -> Iterator[Com
 
 
 def criteria(samples: Sequence[Sample], *, simulated: bool) -> list[str]:
-    """Of time, cost and quality, those on which every measured configuration can be ranked."""
+    """Of time, cost, quality and failures, those on which every measured configuration ranks."""
     measured = [s for s in samples if any(map(s.by_case, HEADLINE))]
     return [
         metric
-        for metric in HEADLINE
-        if measured and all(s.by_case(metric) for s in measured)
+        for metric in metrics_of(measured)
+        if metric in (*HEADLINE, INCOMPLETE) and all(s.by_case(metric) for s in measured)
         if not (simulated and metric == QUALITY)
     ]
 
 
 def unbeaten(samples: Sequence[Sample], metrics: Sequence[str]) -> list[Sample]:
-    """Those whose means no other matches on all these metrics while bettering one."""
-    burdens = {
-        sample: [
-            float(f"{sample.mean(metric):.9g}") * (1 if better(metric) == "lower" else -1)
-            for metric in metrics
-        ]
-        for sample in samples
-        if metrics and all(map(sample.by_case, metrics))
-    }
+    """Those whose means no other matches on all these metrics while bettering one.
+
+    The cases that all of them ran weigh alike, so that none wins by having had the easy ones.
+    """
+    ranked = [sample for sample in samples if metrics and all(map(sample.by_case, metrics))]
+    burdens: dict[Sample, list[float]] = {sample: [] for sample in ranked}
+    for metric in metrics if ranked else ():
+        cases = set.intersection(*(set(sample.by_case(metric)) for sample in ranked))
+        if not cases:
+            return []
+        for sample, burden in burdens.items():
+            mean = fmean(fmean(sample.by_case(metric)[case]) for case in cases)
+            burden.append(float(f"{mean:.9g}") * (1 if better(metric) == "lower" else -1))
     return [
         sample
         for sample, own in burdens.items()

@@ -190,8 +190,7 @@ def _keep(
     if len(samples) == 1:
         yield "One configuration has nothing to be compared with; give a variable two values."
     metrics = criteria(samples, simulated=simulated)
-    if comparisons and metrics:
+    if comparisons and (kept := unbeaten(samples, metrics)):
         topics = some(_TOPICS[metric] for metric in metrics) + " together" * (len(metrics) > 1)
-        names = some(sample.name for sample in unbeaten(samples, metrics))
-        yield f"On {topics}, no other configuration beats {names}."
+        yield f"On {topics}, no other configuration beats {some(s.name for s in kept)}."
         yield "That ranks the means, whether or not their gaps are shown."

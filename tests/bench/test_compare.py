@@ -186,3 +186,18 @@ def test_the_gate_fails_on_failures_that_only_the_new_side_has(cli):
         Path(name).write_text("config,status,duration_s\n" + f"x,{status},1\n" * 5)
     gated = cli("compare", "old.csv", "new.csv", "--gate", "--json")
     assert [c["metric"] for c in gated.json["gate"]["regressions"]] == ["incomplete"]
+
+
+def kept(cli, content):
+    Path("t.csv").write_text(content)
+    configs = cli("compare", "t.csv", "--json").json["configs"]
+    return [config["name"] for config in configs if config["unbeaten"]]
+
+
+@pytest.mark.parametrize("more", ["", "b,easy,20\n" * 8 + "b,hard,110\n"])
+def test_no_configuration_wins_by_having_had_the_easy_cases(cli, more):
+    assert kept(cli, f"config,case,duration_s\na,easy,10\na,hard,100\nb,easy,20\n{more}") == ["a"]
+
+
+def test_failing_fast_does_not_beat_finishing(cli):
+    assert kept(cli, "config,duration_s,status\na,30,ok\nb,1,error\nc,40,ok\n") == ["a", "b"]
