@@ -18,7 +18,8 @@ class Task(BaseModel):
 
 class Section(BaseModel):
     title: str
-    tasks: list[int]
+    # Binds a model that would leave it empty; `mended` still accepts any list.
+    tasks: list[int] = Field(json_schema_extra={"minItems": 1})
 
 
 class Plan(BaseModel):

@@ -126,5 +126,5 @@ def _loops(content: types.Content) -> bool:
         str(part.function_call.args) if part.function_call else part.text or ""
         for part in content.parts or ()
     )
-    text = re.sub(r"\d+(?=[.)] )", "", "".join(said))
+    text = re.sub(r"\d+(?:[.)] |[.)]?\Z)", "", "".join(said))
     return len(text) > _LOOP_CHARS and text.count(text[-_LOOP_CHARS:]) >= _LOOP_REPEATS

@@ -1,6 +1,9 @@
 import pytest
 
+from tests.executors.services import bubblewrap
 from tests.providers.chat import chat_server, completion
+
+__all__ = ["bubblewrap"]
 
 
 @pytest.fixture
