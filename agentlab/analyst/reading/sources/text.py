@@ -121,8 +121,8 @@ def _regular_sample(
             file.readline()
             lines = map(bytes.decode, file.readlines(run_bytes))
             runs.append(list(csv.reader(lines, delimiter=separator)))
-        rows = [row for row in chain(*runs) if row]
+        rows = [row for row in chain(*runs) if any(row) and row != header.cells]
         width = len(header.cells)
-        if all(len(r) == width and r != header.cells and len(filled(r)) > 1 for r in rows):
+        if all(len(r) == width and len(filled(r)) > 1 for r in rows):
             return rows
     return None
