@@ -11,6 +11,7 @@ from pathlib import Path
 from agentlab.bench.metrics import INCOMPLETE, KNOWN
 from agentlab.bench.samples import Sample, Source, Trial
 from agentlab.errors import UserError
+from agentlab.figures.text import fold
 from agentlab.resources import read_text
 from agentlab.runs.events import Status
 
@@ -40,6 +41,7 @@ def read_table(path: Path) -> Source:
     if "" in labels["config"]:
         line = lines[labels["config"].index("")]
         raise UserError(f"{path}, line {line}, has no config.", hint="Name one on every row.")
+    labels |= {name: _spelt_alike(labels[name]) for name in ("config", "case")}
     metrics = _metrics(path, columns, lines, delimiter)
     statuses = [_status(cell) for cell in labels["status"]]
     if any(labels["status"]):
@@ -96,6 +98,13 @@ def _column_name(written: str) -> str:
     """`Cost USD` is `cost_usd`; a name that means nothing here stays as it was written."""
     name = "_".join(re.findall(r"[^\W_]+", written.lower()))
     return name if name in (*_LABELS, *KNOWN) else written
+
+
+def _spelt_alike(names: Sequence[str]) -> list[str]:
+    """`GPT-4o` and `gpt-4o.` are one name, written as on most rows."""
+    keys = {name: fold(name).rstrip(".") for name, _ in Counter(names).most_common()}
+    usual = {key: name for name, key in reversed(keys.items())}
+    return [usual[keys[name]] for name in names]
 
 
 def _metrics(

@@ -201,3 +201,11 @@ def test_no_configuration_wins_by_having_had_the_easy_cases(cli, more):
 
 def test_failing_fast_does_not_beat_finishing(cli):
     assert kept(cli, "config,duration_s,status\na,30,ok\nb,1,error\nc,40,ok\n") == ["a", "b"]
+
+
+def test_a_name_typed_another_way_is_the_same_configuration_or_case(cli):
+    rows = "GPT,Été,1\ngpt,ete,2\ngpt.,Été,3\ngpt,Été,4\ngpt+,ÉTÉ,5\n"
+    Path("t.csv").write_text(f"config,case,score\n{rows}")
+    configs = cli("compare", "t.csv", "--json").json["configs"]
+    cases = {config["name"]: [run["case"] for run in config["runs"]] for config in configs}
+    assert cases == {"gpt": ["Été"] * 4, "gpt+": ["Été"]}
