@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from google.genai import types
+from google.genai import errors, types
 
 from agentlab_plugins.providers.simulator import server
 from tests.support import journal_of
@@ -81,3 +81,17 @@ def test_a_server_that_cannot_be_reached_costs_nothing(cli, monkeypatch):
     result = cli("dossier", QUESTION, "--out", "run", "--json")
     assert (result.code, result.json["cost_usd"], result.json["unconfirmed_usd"]) == (3, 0, 0)
     assert "hunter2" not in result.stderr + str(journal_of("run"))
+
+
+@pytest.mark.parametrize(
+    "details",
+    ["slow down", ["slow down"], [{"violations": None}], [{"retryDelay": {"seconds": 1}}]],
+)
+def test_a_refusal_of_any_shape_is_retried(cli, gemini, details):
+    def refuse_once(request):
+        if len(gemini.requests) == 1:
+            raise errors.ClientError(429, {"error": {"code": 429, "details": details}})
+
+    gemini.script = refuse_once
+    result = cli("dossier", QUESTION, "--json")
+    assert (result.code, result.json["failed_calls"]) == (0, 1)

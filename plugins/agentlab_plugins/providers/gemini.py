@@ -1,10 +1,10 @@
 """Gemini through google-genai, with every repeat that the SDK would hide switched off."""
 
+import json
 import logging
 import os
 import re
 from functools import cache
-from typing import Any
 
 import httpx2
 from google import genai
@@ -77,20 +77,19 @@ class Gemini:
 
 
 def _refusal(error: errors.APIError) -> ProviderError:
-    body = error.details.get("error") if isinstance(error.details, dict) else None
-    details: list[dict[str, Any]] = (body.get("details") if isinstance(body, dict) else None) or []
-    quotas = [v.get("quotaId", "") for entry in details for v in entry.get("violations", [])]
-    delays = [float(entry["retryDelay"].rstrip("s")) for entry in details if "retryDelay" in entry]
+    # Searched as text: proxies and gateways give the body any shape.
+    body = json.dumps(error.details, default=str)
+    delays = map(float, re.findall(r'"retryDelay": "(\d+(?:\.\d+)?)s"', body))
     fault: Fault
     if error.code == 429:
         # A body that names a daily quota may still give a short delay.
-        fault = "daily_quota" if any("PerDay" in quota for quota in quotas) else "rate_limit"
+        fault = "daily_quota" if re.search(r'"quotaId": "[^"]*PerDay', body) else "rate_limit"
     elif error.code >= 500 or error.code in (408, 409, 499):
         fault = "server_error"
     elif error.code == 404:
         fault = "unknown_model"
     # Google answers a bad key with a 400.
-    elif error.code in (401, 403) or re.search("API[ _]key", str(error.details), re.IGNORECASE):
+    elif error.code in (401, 403) or re.search("API[ _]key", body, re.IGNORECASE):
         fault = "bad_key"
     else:
         fault = "rejected"
