@@ -155,7 +155,7 @@ class Rubric(BaseModel):
 
         missed = [item for item in self.items if not is_met(item)]
         lost = sum(item.weight for item in missed) / sum(item.weight for item in self.items)
-        return Score(100 * (1 - lost), [item.name for item in missed])
+        return Score(round(100 * (1 - lost), 6), [item.name for item in missed])
 
     def _spellings(self) -> dict[str, str]:
         """Each name of a subject, mapped to one of them. Lists that share a name are merged."""

@@ -122,3 +122,8 @@ def test_a_broken_item_is_refused_by_name(item, cause):
 def test_a_broken_file_is_refused(text, cause):
     with pytest.raises(UserError, match=cause):
         load(text)
+
+
+def test_a_score_carries_no_rounding_noise():
+    items = (f'[[item]]\nname = "{n}"\npattern = "{n}"\nweight = {n}\n' for n in (3, 37))
+    assert load("".join(items)).score("3", {}).quality == 7.5
