@@ -66,6 +66,11 @@ def open_case(
             f"The request has {len(request):,} characters.",
             hint=f"Write one of 1 to {MAX_REQUEST_CHARS:,}; long material belongs in the corpus.",
         )
+    if request != request.encode(errors="replace").decode():
+        raise UserError(
+            "The question is not UTF-8 text.",
+            hint="Set the terminal to UTF-8, or put the question in the request.md of a case.",
+        )
     rubric_file = _find(folder, "rubric.toml") if question is None else None
     rubric = Rubric.load(rubric_file) if rubric_file else None
     documents = _required(folder, "corpus") if corpus is None else Path(corpus)

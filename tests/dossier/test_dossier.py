@@ -289,3 +289,8 @@ def test_measures_are_the_same_in_the_file_and_on_stdout(cli):
         "journal.jsonl",
         "mesures.json",
     }
+
+
+def test_a_question_typed_in_another_encoding_is_refused(cli):
+    assert "not UTF-8" in cli("dossier", "Quel d\udce9lai ?", "--out", "run").refusal()
+    assert not Path("run").exists()
