@@ -10,7 +10,7 @@ from agentlab.config import Language
 from agentlab.dossier.schemas import Draft, SectionText, Verdict, Verdicts
 from agentlab.dossier.wording import language_of
 from agentlab_plugins.providers.simulator.researching import ENOUGH
-from agentlab_plugins.providers.simulator.sentences import first_figure, term_set, with_unit
+from agentlab_plugins.providers.simulator.sentences import figure_on, term_set, with_unit
 
 Claims = dict[str, list[list[Any]]]
 """By criterion: the number, the claim, and its status if it has one."""
@@ -91,7 +91,7 @@ def _decision(claims: Claims, subjects: Sequence[str], lang: Language) -> str:
     for criterion, said in claims.items():
         for n, claim, *status in said:
             named = [s for s in subjects if term_set(s) <= term_set(claim)]
-            figure = first_figure(claim, lang)
+            figure = figure_on(criterion, claim, lang)
             if criterion and figure and len(named) == 1 and status != ["superseded"]:
                 row = (figure.value, with_unit(claim, figure), named[0], n)
                 figures[criterion, figure.unit].append(row)

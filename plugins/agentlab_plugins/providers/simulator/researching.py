@@ -23,6 +23,8 @@ EXTRACT_QUOTES = 24
 EXTRACT_CHARS = 5_500
 ENOUGH = 0.6
 """The share of a query's words that a text must hold to be taken as an answer to it."""
+PLENTY = 5
+"""Words in common. No passage holds half of those of a long request."""
 _ASKS_A_NUMBER = re.compile(
     r"\b(?:how (?:many|much|long|large|often|old)|when|combien|quand|size|taille|port|prix)\b",
     re.I,
@@ -73,25 +75,29 @@ def _cell(
     wanted = term_set(criterion)
 
     def about_subject(sentence: Sentence) -> bool:
-        for words in (sentence.terms, term_set(f"{sentence.heading} {sentence.file}")):
+        around = term_set(f"{sentence.heading} {sentence.file}")
+        for words in (sentence.terms, sentence.terms | around):
             if named := [name for name in subjects if term_set(name) <= words]:
                 return named == [subject]
         return False
 
     shares = {s: len(wanted & s.terms) / (len(wanted) or 1) for s in sentences if about_subject(s)}
     best = max(ENOUGH, *shares.values()) if shares else ENOUGH
-    fitting = sorted((s for s in shares if shares[s] >= best), key=lambda s: s.figure is None)
+    fitting = sorted(
+        (s for s in shares if shares[s] >= best), key=lambda s: not s.figure(criterion)
+    )
     return list(_with_rival(fitting, subject, criterion)) if fitting else []
 
 
 def _with_rival(fitting: Sequence[Sentence], subject: str, criterion: str) -> Iterator[Finding]:
     """The first sentence, and one from another file that gives another figure in the same unit."""
     first = fitting[0]
+    own = first.figure(criterion)
     rivals = [
         other
         for other in fitting
-        if first.figure and other.figure and other.file != first.file
-        if other.figure.unit == first.figure.unit and other.figure.value != first.figure.value
+        if own and other.file != first.file and (figure := other.figure(criterion))
+        if figure.unit == own.unit and figure.value != own.value
     ]
     pair = sorted([first, *rivals[:1]], key=lambda s: (not _REPLACES.search(s.text), s.file))
     replacing = [bool(_REPLACES.search(sentence.text)) for sentence in pair]
@@ -137,7 +143,8 @@ def _extract(question: str, sentences: Sequence[Sentence]) -> Research:
         if len(findings) == EXTRACT_QUOTES:
             break
     best = max((len(wanted & term_set(f"{s.heading} {s.passage}")) for s in sentences), default=0)
-    return Research(findings=findings, unanswered=[] if best > len(wanted) / 2 else [question])
+    answered = best > min(len(wanted) / 2, PLENTY)
+    return Research(findings=findings, unanswered=[] if answered else [question])
 
 
 def _with_neighbour(
@@ -154,21 +161,21 @@ def _with_neighbour(
 
 
 def _finding(sentence: Sentence, subject: str, criterion: str) -> Finding:
-    text = sentence.text
+    text = sentence.said
     claim = text if term_set(subject) <= sentence.terms else f"{subject} — {text}"
     return Finding(
         subject=subject,
         criterion=criterion,
-        value=_value(sentence, subject) if criterion else "",
+        value=_value(sentence, subject, criterion) if criterion else "",
         claim=claim,
         file=sentence.file,
-        quote=text,
+        quote=sentence.text,
     )
 
 
-def _value(sentence: Sentence, subject: str) -> str:
+def _value(sentence: Sentence, subject: str, criterion: str) -> str:
     """Its figure with the unit, or else its first proper name."""
-    text, figure = sentence.text, sentence.figure
+    text, figure = sentence.said, sentence.figure(criterion)
     if figure:
         return with_unit(text, figure)
     names = re.findall(r"(?<=[\s'’])[A-ZÀ-Ý][\w-]+", text)
