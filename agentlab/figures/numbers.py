@@ -108,7 +108,7 @@ def stated_unit(label: str) -> Number | None:
 def _read(match: re.Match[str], lang: Language) -> Number | None:
     fractional = bool(match["percent"] or match["scale"])
     plain = _plain_digits(match["digits"], lang, fractional)
-    if plain is None or len(plain) > _MOST_DIGITS:
+    if plain is None or len(plain.lstrip("0")) > _MOST_DIGITS:
         return None
     sign = (match["sign"] or match["inner_sign"] or "").strip()
     scale = _scale(match["scale"]) if match["scale"] else 0

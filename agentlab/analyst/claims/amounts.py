@@ -4,14 +4,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from agentlab.analyst.claims import periods
 from agentlab.analyst.claims.claim import UNCHECKED, Finding, Verdict
-from agentlab.analyst.claims.doubts import is_about_sales, is_obscure, is_proposal, may_be_target
+from agentlab.analyst.claims.doubts import (
+    hides_direction,
+    is_about_sales,
+    is_obscure,
+    is_proposal,
+    may_be_target,
+    names_a_stranger,
+)
 from agentlab.analyst.claims.frames import Frame
 from agentlab.analyst.claims.groups import with_unit
 from agentlab.analyst.claims.ledger import Ledger
-from agentlab.analyst.claims.measures import is_approximate
+from agentlab.analyst.claims.measures import RHYTHMS, is_approximate
 from agentlab.analyst.claims.mentions import Mention, any_says
-from agentlab.analyst.claims.questions import Question
+from agentlab.analyst.claims.questions import TIME, Question, Scope
 from agentlab.analyst.claims.readings import Reading, readings
 from agentlab.analyst.claims.trends import quantified
 from agentlab.analyst.claims.vocabulary import DIRECTIONS, Cue
@@ -21,6 +29,7 @@ from agentlab.figures.numbers import Number
 
 # How far "a third" may be from the truth, and twice that with a hedge. Twice further, it is wrong.
 _LEEWAY = Decimal("0.05")
+_SIGNED = ("growth", "difference", "points")
 _OPPOSITE_SIGNS = str.maketrans("+-−–", "-+++")
 
 
@@ -30,22 +39,33 @@ def judge_figures(
     figures = frame.clause.figures
     if is_proposal(frame):
         return
+    lists = _one_per_figure(frame, ledger) if len(figures) > 1 else {}
     for index, mention in enumerate(figures):
-        parallel = {
-            axis: items[index : index + 1]
-            for axis, items in frame.scope.items()
-            if len(items) == len(figures)
-        }
-        own = replace(frame, scope={**frame.scope, **parallel})
+        if len(figures) > 1 and not lists:
+            yield mention, UNCHECKED
+            continue
+        own = replace(frame, scope={**frame.scope, **{a: (b[index],) for a, b in lists.items()}})
         figure = _Figure(own, mention, _number(frame, mention), ledger, lang)
         finding = figure.judge()
         if finding.verdict == "verified" or not may_be_target(frame, figure.number):
             yield mention, finding
 
 
+def _one_per_figure(frame: Frame, ledger: Ledger) -> Scope:
+    """The names that go with a list of figures, or else as many quarters or months."""
+    count = len(frame.clause.figures)
+    named = {axis: items for axis, items in frame.scope.items() if len(items) == count}
+    grains = [grain for cue, grain in RHYTHMS.items() if any_says(frame.close, cue)]
+    grains += [periods.grain(periods.ends(one)[0]) for one in frame.scope.get(TIME, ())]
+    series = (ledger.units(frame.scope, grain) for grain in grains if grain in periods.GRAINS)
+    return named or next(({TIME: tuple(units)} for units in series if len(units) == count), {})
+
+
 def _number(frame: Frame, mention: Mention) -> Number:
     number, unit = mention.number, frame.setting.unit
     assert number is not None
+    if frame.setting.labels and frame.clause.aside and not (frame.earlier or frame.later):
+        number = replace(number, value=-abs(number.value), signed=True)  # A cell such as "(7.7%)".
     if unit is None or mention.in_words or not number.is_bare:
         return number
     words = frame.clause.after[:1] + frame.setting.labels
@@ -71,8 +91,11 @@ class _Figure:
                 continue
             if likeliest and self.frame.clause.bound and not _is_alike(reading, likeliest[0]):
                 continue  # Some other kind of figure would meet a bound by luck.
-            verdict = self._compare(_as_written(truth, reading))
-            if verdict == "verified" and reading.fair:
+            is_blind = reading.question.kind in _SIGNED and self._has_unknown_sign()
+            verdict = self._compare(abs(truth) if is_blind else _as_written(truth, reading))
+            if verdict == "verified" and reading.fair and not is_blind:
+                if names_a_stranger(self.frame):
+                    return Finding("unchecked", reading.question)
                 return Finding(verdict, reading.question, _tidy(truth))
             is_excused = is_excused or verdict != "wrong"
             if reading.fair and not likeliest:
@@ -84,6 +107,9 @@ class _Figure:
             return Finding("unchecked", reading.question)
         correction = self._correction(_as_written(truth, reading))
         return Finding("wrong", reading.question, _tidy(truth), correction)
+
+    def _has_unknown_sign(self) -> bool:
+        return not self.number.signed and hides_direction(self.frame)
 
     def _has_foreign_unit(self) -> bool:
         """Dollars in a file of euros, or a count of something unknown."""
@@ -101,8 +127,12 @@ class _Figure:
         if every in self.ledger.sales.rankings:
             return None
         if every and clause.bound and not any_says(self.frame.close, Cue.AVERAGE):
-            values = self.ledger.by_member(replace(question, per=None), every).values()
-            return min(values, key=lambda value: value * clause.bound, default=None)
+            values = self.ledger.by_member(replace(question, per=None), every)
+            meant = [values[one] for one in question.scope.get(every, values) if one in values]
+            return min(meant, key=lambda value: value * clause.bound, default=None)
+        is_average = question.per and question.kind == "level"
+        if any_says(clause.head, Cue.EACH) and not is_average:
+            return None  # "The North and the South each made 1" is not their sum.
         return self.ledger.answer(question)
 
     def _compare(self, truth: Decimal) -> Verdict:
@@ -137,11 +167,10 @@ class _Figure:
     def _may_accuse(self, reading: Reading) -> bool:
         question = reading.question
         is_about_rows = any_says(self.frame.said_before, Cue.ROWS) and question.measure != "rows"
-        if (
-            is_about_rows
-            or question.kind == "count"
-            or is_approximate(self.frame, question.measure)
-        ):
+        is_running = any_says(self.frame.setting.labels, Cue.RUNNING) and question.kind == "share"
+        if is_about_rows or is_running or question.kind == "count":
+            return False
+        if is_approximate(self.frame, question.measure):
             return False
         return is_about_sales(self.frame, self.number) and not self._fits_unknown_member(reading)
 

@@ -133,7 +133,7 @@ def _without_plain_asides(mentions: list[Mention]) -> list[Mention]:
 
 
 def _parallel_figures(mentions: list[Mention]) -> set[Mention]:
-    """What follows the first figure in `1, 2 and 3`, if the sentence lists as many names."""
+    """What follows the first figure in `1, 2 and 3`, with as many names or in a series."""
     sizes = {len(mention.items) for mention in mentions}
     links = (Cue.AND, Cue.QUANTITY, Cue.HEDGE, Cue.BY)
     inside: set[Mention] = set()
@@ -142,7 +142,9 @@ def _parallel_figures(mentions: list[Mention]) -> set[Mention]:
             following = mentions[index + 1 :]
             run = list(takewhile(lambda w: w.number or w.text == "," or w.says(*links), following))
             figures = [word for word in run if word.number]
-            if figures and len(figures) + 1 in sizes and any_says(run, Cue.AND):
+            units = {word.number.currency for word in (mention, *figures) if word.number}
+            is_series = len(figures) > 2 and len(units) == 1
+            if is_series or (figures and len(figures) + 1 in sizes and any_says(run, Cue.AND)):
                 inside.update(run[: run.index(figures[-1]) + 1])
     return inside
 
@@ -164,4 +166,8 @@ def _one_figure_each(words: list[Mention], parallel: set[Mention]) -> Iterator[l
 
 
 def _prefix_start(words: Sequence[Mention]) -> int:
-    return len(words) - len(list(takewhile(lambda word: word.says(*_PREFIX), reversed(words))))
+    start = len(words) - len(list(takewhile(lambda word: word.says(*_PREFIX), reversed(words))))
+    for index in range(start + 1, len(words)):
+        if words[index - 1].says(Cue.THAN) and words[index].says(Cue.BY):
+            return index  # "Dépasse de 5" gives a gap, where "dépasse 5" sets a bound.
+    return start

@@ -63,7 +63,9 @@ def _in_table(frame: Frame, scope: Scope) -> Pair | None:
     when = peers.get(TIME, ())
     is_series = len(when) > 2 and not any_says(labels, Cue.TOTAL)
     if not frame.base and (len(when) == 2 or is_series):
-        later, earlier = (merged(scope, {TIME: (one,)}) for one in sorted(when[-2:], reverse=True))
+        earlier, later = (
+            merged(scope, {TIME: (one,)}, keep_narrow=True) for one in sorted(when[-2:])
+        )
         return later, earlier
     if any_says(labels, Cue.GAP):
         return next(

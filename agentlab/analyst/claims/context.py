@@ -7,10 +7,12 @@ from agentlab.analyst.claims import periods
 from agentlab.analyst.claims.clauses import Clause
 from agentlab.analyst.claims.frames import Frame
 from agentlab.analyst.claims.labels import Setting
-from agentlab.analyst.claims.mentions import any_says
+from agentlab.analyst.claims.ledger import axis_of
+from agentlab.analyst.claims.mentions import Mention, any_says
 from agentlab.analyst.claims.questions import (
     TIME,
     Scope,
+    gathered,
     is_undated,
     is_within_year,
     merged,
@@ -53,7 +55,7 @@ def frame_clauses(clauses: list[Clause], setting: Setting, latest_year: str) -> 
     said = _Said()
     suspended: _Said | None = None
     for index, (clause, roles) in enumerate(parts):
-        if suspended and not clause.aside:
+        if suspended and (not clause.aside or frames[-1].clause.is_counterpart):
             said, suspended = replace(suspended, spent=said.spent), None
         is_preamble = index == 0 and clause.opens_with(Cue.CAUSE) and bool(roles.subjects)
         if clause.aside or clause.is_counterpart or is_preamble:
@@ -79,10 +81,11 @@ def after_sentence(
     main = [one for one in previous if one.subject and not one.clause.aside and not one.is_start]
     recent = (main or previous)[-1].scope
     words = [word for clause in clauses for word in clause.words]
-    names_member = any(word.axis not in ("", TIME) for word in words)
+    names_member = any(word.is_member for word in words)
     is_labelled = previous[0].following.opens_with(":") and not names_member
     goes_on = same_block and (is_labelled or any_says(words[:4], Cue.REFERS_BACK))
     carried = recent if goes_on else {}
+    carried = {**carried, **_those(words, previous)}
     year = periods.common_year(recent.get(TIME, ())[-1:])
     if year and TIME not in setting.scope:
         carried = {TIME: (year,), **carried}
@@ -92,6 +95,16 @@ def after_sentence(
         loose=setting.loose | set(carried) - set(setting.scope),
         recent=recent if same_block else {},
     )
+
+
+def _those(words: list[Mention], previous: list[Frame]) -> Scope:
+    """`These two months`: all those that the sentence before named."""
+    for those, size, noun in zip(words, words[1:], words[2:], strict=False):
+        if those.says(Cue.REFERS_BACK) and size.count and noun.noun:
+            axis = axis_of(noun.noun)
+            items = gathered(one.scope for one in previous if axis in one.subject).get(axis, ())
+            return {axis: items} if len(items) == size.count else {}
+    return {}
 
 
 def _completed(said: _Said, clause: Clause, later: _Later) -> Scope:

@@ -1,15 +1,16 @@
 """The periods that a text names, as the labels of `periods`."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import date
 from functools import cache
 from typing import get_args
 
 from babel.dates import get_month_names
 
+from agentlab.analyst.claims.numerals import numeral, value_of
 from agentlab.analyst.claims.periods import ALL, NO_YEAR, RANGE
-from agentlab.analyst.claims.vocabulary import spellings
+from agentlab.analyst.claims.vocabulary import any_of, either, entry_of
 from agentlab.analyst.claims.words import flatten
 from agentlab.config import Language
 
@@ -29,7 +30,7 @@ def find_periods(text: str, flat: str, months: Sequence[str]) -> dict[int, tuple
 
 
 def _label(match: re.Match[str], text: str, months: Sequence[str]) -> str | None:
-    parts = {name: value for name, value in match.groupdict().items() if value}
+    parts = {name: value.replace("-", " ") for name, value in match.groupdict().items() if value}
     year = parts.get("year", NO_YEAR)
     year = f"20{year}" if len(year) == 2 else year
     if "all" in parts:
@@ -37,11 +38,12 @@ def _label(match: re.Match[str], text: str, months: Sequence[str]) -> str | None
     if "count" in parts:
         return _duration(parts, months)
     if "season" in parts:
-        season = _names("seasons")[parts["season"]].split(RANGE)
+        season = entry_of("seasons")[parts["season"]].split(RANGE)
         return RANGE.join(f"{year}-{month}" for month in season)
     if "unit" in parts:
-        letter, most = ("Q", 4) if _names("periods")[parts["unit"]] == "quarter" else ("H", 2)
-        position = int(parts.get("n") or _names("ordinals").get(parts["nth"], most))
+        letter, most = ("Q", 4) if entry_of("periods")[parts["unit"]] == "quarter" else ("H", 2)
+        edge = most if _is_last(parts) else 1
+        position = int(parts.get("n") or entry_of("ordinals").get(parts["nth"], edge))
         return f"{year}-{letter}{position}" if position <= most else None
     if "month" not in parts:
         near = not months or abs(int(year) - int(months[-1][:4])) <= _NEAR_YEARS
@@ -56,14 +58,18 @@ def _label(match: re.Match[str], text: str, months: Sequence[str]) -> str | None
 
 def _duration(parts: dict[str, str], months: Sequence[str]) -> str | None:
     """`The 24 months` or `two years` is all the data, if it is that long."""
-    count = int(_names("counts").get(parts["count"], parts["count"]))
-    if _names("periods")[parts["length"]] == "year":
+    count = value_of(parts["count"]) or int(parts["count"])
+    if entry_of("periods")[parts["length"]] == "year":
         return ALL if count == len({month[:4] for month in months}) > 1 else None
     if "nth" in parts and count <= 12:
-        first = 1 if parts["nth"] in _names("ordinals") else 13 - count
+        first = 13 - count if _is_last(parts) else 1
         year = parts.get("year", NO_YEAR)
         return f"{year}-{first:02}{RANGE}{year}-{first + count - 1:02}"
     return ALL if count == len(months) else None
+
+
+def _is_last(parts: dict[str, str]) -> bool:
+    return entry_of("periods").get(parts.get("nth", "")) == "last"
 
 
 def _day(year: str, month: int, day: int) -> str | None:
@@ -76,41 +82,41 @@ def _day(year: str, month: int, day: int) -> str | None:
 
 @cache
 def _patterns() -> list[re.Pattern[str]]:
-    words = {name: _either(map(flatten, listed)) for name, listed in spellings("periods").items()}
     digits = r"(?P<year>(?:19|20)\d\d)"
     year = rf"(?:[ ,'-]{{1,2}}(?:fy ?)?{digits})?"
-    month = rf"(?P<month>{_either(_month_numbers())})(?:\.(?= ?\d))?"
+    short_year = r"(?: ?'|-| ?fy ?| (?=\d\d(?! ?[%€$k]| \d{3}))|)(?P<year>\d\d)"
+    month = rf"(?P<month>{either(_month_numbers())})(?:\.(?= ?\d))?"
     numbered = r"(?P<month>0[1-9]|1[0-2])"
     day = r"(?P<day>[0-3]?\d)(?:er|st|nd|rd|th)?"
-    unit = rf"(?P<unit>{words['quarter']}|{words['half']})"
-    nth = rf"(?P<nth>{_either(_names('ordinals'))}|{words['last']})"
-    edge = rf"(?P<nth>{_either(map(flatten, spellings('ordinals')['1']))}|{words['last']})s?"
-    count = rf"(?P<count>\d\d?|{_either(_names('counts'))})"
-    length = rf"(?P<length>{words['year']}|{words['month']})s?"
+    unit = rf"(?P<unit>{any_of('periods', 'quarter', 'half')})"
+    nth = rf"(?P<nth>{any_of('ordinals')}|{any_of('periods', 'first', 'last')})"
+    edge = rf"(?P<nth>{any_of('periods', 'first', 'last')})s?"
+    count = rf"(?P<count>\d\d?|{numeral()})"
+    length = rf"(?P<length>{any_of('periods', 'year', 'month')})s?"
     forms = [
         rf"(?:fy ?)?{digits}",
         r"fy ?(?P<year>\d\d)",
         rf"{digits}[-/]{numbered}(?:[-/](?P<day>[0-3]\d))?",
         rf"(?:(?P<day>[0-3]\d)/)?{numbered}/{digits}",
         rf"(?:{day} )?{month}{year}",
-        rf"(?P<from>[0-3]?\d)(?:er)?(?: (?:{words['through']}) |-){day} {month}{year}",
+        rf"(?:{any_of('periods', 'last')}) {month}{year}",
+        rf"{month} (?:{any_of('periods', 'last')})",
+        rf"(?P<from>[0-3]?\d)(?:er)?(?: (?:{any_of('periods', 'through')}) |-){day} {month}{year}",
         rf"{month} {day}(?! ?[%€$k]| \d{{3}}\b){year}",
         rf"{month}(?: ?'|-)(?P<year>\d\d)",
         rf"{unit} ?(?P<n>[1-4])(?!\d){year}",
+        rf"{unit}(?P<n>[1-4]){short_year}",
+        rf"(?P<n>[1-4])(?P<unit>[qth]){year}",
+        rf"(?P<n>[1-4])(?P<unit>[qth]){short_year}",
         rf"{digits}[ -]?{unit}(?P<n>[1-4])",
         rf"{nth}[ -]{unit}{year}",
-        rf"(?P<season>{_either(_names('seasons'))}){year}",
-        rf"(?P<all>{words['all']})",
+        rf"(?P<season>{any_of('seasons')}){year}",
+        rf"(?P<all>{any_of('periods', 'all')})",
         rf"{count}[ -]{length}",
         rf"{count} {edge} {length}{year}",
         rf"{edge} {count} {length}{year}",
     ]
     return [re.compile(rf"\b{form}(?!\w|[.,]\d)") for form in forms]
-
-
-@cache
-def _names(table: str) -> dict[str, str]:
-    return {flatten(word): name for name, listed in spellings(table).items() for word in listed}
 
 
 @cache
@@ -125,7 +131,3 @@ def _month_numbers() -> dict[str, int]:
         for number, name in names.items()
         for letters in (None, 4 if name.startswith("jui") else 3)
     }
-
-
-def _either(words: Iterable[str]) -> str:
-    return "|".join(map(re.escape, sorted(words, key=len, reverse=True)))

@@ -1,11 +1,9 @@
 """When not to judge: a target is no claim, and words that we cannot read forbid a verdict."""
 
-from collections.abc import Sequence
-
 from agentlab.analyst.claims.frames import Frame
 from agentlab.analyst.claims.mentions import NOBODY, Mention, any_says
-from agentlab.analyst.claims.questions import TIME, without
-from agentlab.analyst.claims.vocabulary import SUPERLATIVES, Cue
+from agentlab.analyst.claims.questions import TIME, is_within_year, without
+from agentlab.analyst.claims.vocabulary import DIRECTIONS, GLUE, SUPERLATIVES, Cue
 from agentlab.figures.numbers import Number
 
 _MEASURES = (Cue.AMOUNT, Cue.SALES, Cue.QUANTITY)
@@ -43,15 +41,49 @@ def is_obscure(frame: Frame) -> bool:
     """Whether something that the data does not know may narrow the claim."""
     clause = frame.clause
     words = frame.lead_in[::-1] + clause.words
+    # In "At the height of the season, December made 1", the month says it all.
+    earlier = () if is_within_year(frame.subject) else frame.said_before
+    is_narrowed = any_says(clause.words + frame.setting.labels + earlier, Cue.NARROWING)
     is_exception = clause.says(Cue.EVERY) and not clause.figures  # "All grew but the North."
     is_remainder = any_says(words, Cue.OTHERS, Cue.BLANK)
     return (
         frame.setting.unknown_row
-        or (any_says(frame.close + frame.said_before, Cue.EXCLUDING) and not is_exception)
+        or (is_narrowed and not is_exception)
         or (any_says(words, Cue.GAP) and any_says(words, *SUPERLATIVES))
         or (is_remainder and not any_says(words, Cue.THAN, Cue.EVERY, *SUPERLATIVES))
-        or (not without(frame.scope, TIME) and _has_unknown_subject(words))
+        or (not without(frame.scope, TIME) and _has_unknown_subject(frame))
     )
+
+
+def names_a_stranger(frame: Frame) -> bool:
+    """Whether an unknown word stands where a member would, so that the figure is only its part."""
+    for clause in (frame.clause, *frame.lead_clauses):
+        padded = (NOBODY, NOBODY, *clause.words, NOBODY)
+        for index, word in enumerate(clause.words):
+            second_last, last, _, following = padded[index : index + 4]
+            is_glossed = following.is_member and following.start > word.end + 1  # "Lamps (Lampes)".
+            if not word.may_be_noun or last.number or is_glossed:
+                continue
+            is_title_case = last.text.istitle() and not last.says(*GLUE)
+            if word.text[0].isupper() and (index or clause.opens_with(",")) and not is_title_case:
+                return True  # "In Paris".
+            if last.says(Cue.OF, Cue.FROM) and second_last.says(*_MEASURES):
+                return True  # "Le CA des tablettes".
+            is_verb = word.text.endswith("s") and last.is_member
+            if following.says(*_MEASURES) and not is_verb:
+                return True  # "Tablet revenue".
+            if clause is frame.clause and _is_plural_noun(
+                word, *padded[index : index + 2], following
+            ):
+                return True  # "The North's tablets".
+    return False
+
+
+def hides_direction(frame: Frame) -> bool:
+    """`The North cratered by 5%`: only an unknown verb says which way."""
+    clause = frame.clause
+    is_told = any_says(clause.words + frame.setting.labels, Cue.CHANGE, Cue.GAP, *DIRECTIONS)
+    return not is_told and any(word.unknown for word in clause.head[-2:])
 
 
 def is_about_sales(frame: Frame, number: Number) -> bool:
@@ -67,23 +99,18 @@ def is_about_sales(frame: Frame, number: Number) -> bool:
     return bool(has_unit or any_says(frame.close, *_STATES_FACT)) and any(w.axis for w in words)
 
 
-def _has_unknown_subject(words: Sequence[Mention]) -> bool:
-    """`Paris made`, `tablet revenue`, `le CA des tablettes`: a total would be the wrong answer."""
-    padded = (NOBODY, NOBODY, *words, NOBODY)
-    is_anchored = any_says(words, *_ANCHORS)
-    for index, word in enumerate(words):
-        second_last, last, _, following = padded[index : index + 4]
-        if not word.may_be_noun or last.number:
-            continue
-        is_proper = word.text[0].isupper() and index > 0 and not last.text.istitle()
-        qualifies = following.says(*_MEASURES) or (
-            last.says(Cue.OF) and second_last.says(*_MEASURES)
-        )
-        opens = index == 0 or (index == 1 and last.says(Cue.ARTICLE))
-        if (
-            is_proper
-            or qualifies
-            or (opens and not (is_anchored or following.axis or following.noun))
-        ):
-            return True
-    return False
+def _has_unknown_subject(frame: Frame) -> bool:
+    """`Paris made 1`: with no member named, the total would be the wrong answer."""
+    words = frame.lead_in[::-1] + frame.clause.words
+    first, second, *_ = *words[any_says(words[:1], Cue.ARTICLE) :], NOBODY, NOBODY
+    is_anchored = any_says(words, *_ANCHORS) or second.axis or second.noun
+    return (first.may_be_noun and not is_anchored) or names_a_stranger(frame)
+
+
+def _is_plural_noun(word: Mention, second_last: Mention, last: Mention, following: Mention) -> bool:
+    """A word in -s is a verb if a figure or its article comes next."""
+    has_object = following.number or following.says(Cue.ARTICLE, Cue.HEDGE, Cue.OVER, Cue.UNDER)
+    is_placed = last.text in ("", "s") or last.says(Cue.ARTICLE, Cue.OF, Cue.FROM)
+    is_placed = is_placed or (last.axis == TIME and second_last.says(Cue.WITHIN))
+    is_verb = has_object and not following.says(Cue.OF)
+    return word.text.endswith("s") and is_placed and not is_verb

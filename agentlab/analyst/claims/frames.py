@@ -1,5 +1,6 @@
 """A clause with its context: the rest of its sentence, and the setting around that."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
@@ -34,11 +35,14 @@ class Frame:
         """The next clause, or an empty one."""
         return self.later[0][0] if self.later else Clause((), None, aside=False)
 
+    @property
+    def lead_clauses(self) -> list[Clause]:
+        return list(takewhile(lambda clause: not clause.figures, self._clauses_before))
+
     @cached_property
     def lead_in(self) -> tuple[Mention, ...]:
         """The words since the last figure, closest first: `Share of the North:`."""
-        frames = takewhile(lambda frame: not frame.clause.figures, reversed(self.earlier))
-        return tuple(word for frame in frames for word in reversed(frame.clause.words))
+        return _words(self.lead_clauses)
 
     @cached_property
     def close(self) -> tuple[Mention, ...]:
@@ -47,7 +51,14 @@ class Frame:
 
     @cached_property
     def said_before(self) -> tuple[Mention, ...]:
-        return tuple(word for frame in self.earlier for word in frame.clause.words)[::-1]
+        return _words(self._clauses_before)
+
+    @property
+    def _clauses_before(self) -> list[Clause]:
+        """Closest first. An opening `Despite a rise in prices` says nothing of the main clause."""
+        clauses = [frame.clause for frame in self.earlier]
+        is_remark = clauses and clauses[0].opens_with(Cue.CAUSE) and not clauses[0].figures
+        return clauses[:0:-1] if is_remark and not self.clause.aside else clauses[::-1]
 
     @property
     def last_figure(self) -> "Frame | None":
@@ -75,3 +86,7 @@ class Frame:
         small = (*GLUE, Cue.THAN, Cue.HEDGE, Cue.TO, Cue.BY, Cue.YEAR_BEFORE)
         words = self.clause.words + self.lead_in
         return all(w.axis or w.number or w.says(*small) or w.text == "." for w in words)
+
+
+def _words(clauses: Iterable[Clause]) -> tuple[Mention, ...]:
+    return tuple(word for clause in clauses for word in reversed(clause.words))

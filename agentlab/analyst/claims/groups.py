@@ -1,24 +1,18 @@
-"""Mentions that make one: `Nord et Sud`, `from March to May 2025`, `top 3`, `82,6 et 133,9 k€`."""
+"""What neighbours make of a number: no figure (`top 3`), a shared unit, the end of a range."""
 
 import re
-from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from agentlab.analyst.claims import periods
-from agentlab.analyst.claims.mentions import NOBODY, Mention, any_says
-from agentlab.analyst.claims.questions import TIME
+from agentlab.analyst.claims.mentions import DASHES, NOBODY, Mention, any_says
 from agentlab.analyst.claims.vocabulary import SUPERLATIVES, Cue
 from agentlab.figures.numbers import Number
 
-_DASHES = ("-", "–", "/", "→", "->")
-_MOST_LINKING_WORDS = 5
 
-
-def group(mentions: list[Mention], text: str) -> list[Mention]:
-    padded = [NOBODY, *mentions, NOBODY]
-    figures_only = _elided_periods(list(map(_demoted, padded, mentions, padded[2:])))
-    return _lists(_ranges(_intervals(_shared_units(figures_only)), text))
+def settle_figures(mentions: list[Mention]) -> list[Mention]:
+    padded = [NOBODY, *_tallies(_restrictions(mentions)), NOBODY]
+    return _intervals(_shared_units(list(map(_demoted, padded, padded[1:], padded[2:]))))
 
 
 def with_unit(number: Number, unit: Number) -> Number:
@@ -32,6 +26,31 @@ def with_unit(number: Number, unit: Number) -> Number:
         currency=unit.currency,
         unit=number.unit if unit.is_bare else unit.unit,
     )
+
+
+def _restrictions(mentions: list[Mention]) -> list[Mention]:
+    """In `ne pèse plus que 5 %`, the two halves mean `only`, and set no bound."""
+    halves = [word for word in mentions if word.says(Cue.RESTRICTS)]
+    if any_says(mentions, Cue.NOT, Cue.NONE):
+        return mentions
+    filler = frozenset({Cue.FILLER})
+    return [replace(word, cues=filler) if word in halves[1:] else word for word in mentions]
+
+
+def _tallies(mentions: list[Mention]) -> list[Mention]:
+    """`3 regions out of 4` and `three of the four regions` become one word."""
+    for index, first in enumerate(mentions):
+        words = [word for word in mentions[index : index + 5] if not word.says(Cue.ARTICLE)][:4]
+        counts = tuple(filter(None, map(_small_count, words)))
+        nouns = [word.noun for word in words if word.noun]
+        if _small_count(first) and len(counts) == 2 and nouns and any_says(words[1:3], Cue.OF):
+            tally = Mention(first.start, words[-1].end, first.text, noun=nouns[0], tally=counts)
+            return [*mentions[:index], tally, *mentions[mentions.index(words[-1]) + 1 :]]
+    return mentions
+
+
+def _small_count(word: Mention) -> int | None:
+    return int(word.text) if word.number and re.fullmatch(r"\d\d?", word.text) else word.count
 
 
 def _demoted(before: Mention, mention: Mention, after: Mention) -> Mention:
@@ -60,26 +79,11 @@ def _demoted(before: Mention, mention: Mention, after: Mention) -> Mention:
     return mention
 
 
-def _elided_periods(mentions: list[Mention]) -> list[Mention]:
-    """`The second quarter made 1, and the third 2`."""
-    result = list(mentions)
-    model = ""
-    for index, (word, after) in enumerate(pairwise([*mentions, NOBODY])):
-        if word.axis == TIME and periods.grain(word.items[0]) in ("quarter", "half"):
-            model = word.items[0] if len(word.text) > len("Q1 2025") else ""
-        stands_alone = after.number or not after.text.isalpha() or after.says(Cue.TO, Cue.SHARE)
-        most = 4 if "Q" in model else 2
-        if model and word.ordinal and word.ordinal <= most and stands_alone:
-            period = f"{model[:-1]}{word.ordinal}"
-            result[index] = Mention(word.start, word.end, word.text, axis=TIME, items=(period,))
-    return result
-
-
 def _shared_units(mentions: list[Mention]) -> list[Mention]:
     result = list(mentions)
     for index in reversed(range(len(result) - 2)):
         first, link, second = result[index : index + 3]
-        is_linked = link.says(Cue.AND, Cue.TO, Cue.THAN) or link.text in (",", *_DASHES)
+        is_linked = link.says(Cue.AND, Cue.TO, Cue.THAN) or link.text in (",", *DASHES)
         if is_linked and first.number and first.number.is_bare and second.number:
             # "From 950,000 to 1.1 M€" shares the currency, and not the scale.
             is_in_full = abs(first.number.value).scaleb(second.number.scale - 2) > abs(
@@ -91,106 +95,19 @@ def _shared_units(mentions: list[Mention]) -> list[Mention]:
 
 
 def _intervals(mentions: list[Mention]) -> list[Mention]:
-    """`Between 1 and 2` is two bounds."""
+    """`Between 1 and 2` is two bounds; `ranged from 1 to 2` is the lowest and the highest."""
     result = list(mentions)
-    for index in range(len(result) - 3):
-        between, low, link, high = result[index : index + 4]
-        if between.says(Cue.BETWEEN) and low.number and link.says(Cue.AND) and high.number:
-            result[index] = replace(between, cues=frozenset({Cue.BETWEEN, Cue.OVER}))
-            result[index + 2] = replace(link, cues=frozenset({Cue.BETWEEN, Cue.UNDER}))
-    return result
-
-
-def _ranges(mentions: list[Mention], text: str) -> list[Mention]:
-    result: list[Mention] = []
-    for mention in mentions:
-        result.append(mention)
-        opening = _previous_name(result) if mention.axis == TIME else None
-        if opening is None:
-            continue
-        first = result[opening]
-        links = [
-            w
-            for w in result[opening + 1 : -1]
-            if w.says(Cue.OF) or not (w.noun or w.says(Cue.ARTICLE))
-        ]
-        link = links[0] if len(links) == 1 else NOBODY
-        is_between = link.says(Cue.AND) and any_says(result[:opening][-2:], Cue.BETWEEN)
-        is_range = link.through or is_between or text[first.end : mention.start].strip() in _DASHES
-        start, end = first.items[0], mention.items[0]
-        if periods.is_undated(start) and periods.grain(end) == "year":  # "March of 2025".
-            joined = periods.in_year(start, end) if link.says(Cue.OF, Cue.YEARLY) else None
+    figures = [index for index, word in enumerate(mentions) if word.number and index]
+    for low, high in pairwise(figures):
+        opening, link = mentions[low - 1], mentions[high - 1]
+        is_between = opening.says(Cue.BETWEEN) and link.says(Cue.AND)
+        is_span = is_between or (opening.says(Cue.FROM) and link.says(Cue.TO))
+        if is_span and any_says(mentions[:low][-4:], Cue.RANGES):
+            marks = {Cue.FILLER, Cue.PEAK, Cue.BOTTOM}, {Cue.FILLER, Cue.PEAK}
+        elif is_between and high == low + 2:
+            marks = {Cue.BETWEEN, Cue.OVER}, {Cue.BETWEEN, Cue.UNDER}
         else:
-            joined = _span(start, end) if is_range else None
-        if joined:
-            result[opening:] = [replace(first, end=mention.end, items=(joined,))]
-    return result
-
-
-def _span(start: str, end: str) -> str | None:
-    if "span" in (periods.grain(start), periods.grain(end)):
-        return None
-    dated_start, dated_end = _dated_alike([start, end])
-    if dated_start > dated_end and periods.is_undated(start):  # "November to February 2025".
-        dated_start = periods.year_before(dated_start)
-    return periods.RANGE.join(sorted([dated_start, dated_end]))
-
-
-def _lists(mentions: list[Mention]) -> list[Mention]:
-    """Only `and` ends a list; commas then link what comes before."""
-    result: list[Mention] = []
-    for index, mention in enumerate(mentions):
-        result.append(mention)
-        opening = _previous_name(result)
-        if opening is None or not _ends_list(result, opening, mentions[index + 1 : index + 20]):
             continue
-        while opening is not None:
-            items = result[opening].items + result[-1].items
-            items = _dated_alike(items) if mention.axis == TIME else items
-            result[opening:] = [replace(result[opening], end=mention.end, items=items)]
-            opening = _previous_name(result)
-            if opening is not None and not _goes_before(result, opening):
-                break
+        result[low - 1] = replace(opening, cues=frozenset(marks[0]))
+        result[high - 1] = replace(link, cues=frozenset(marks[1]))
     return result
-
-
-def _ends_list(words: list[Mention], opening: int, following: list[Mention]) -> bool:
-    if not _are_linked(words, opening) or not any_says(words[opening + 1 : -1], Cue.AND):
-        return False
-    if words[opening + 1].text == "," and _previous_name(words[: opening + 1]) is None:
-        return False  # ", and" starts a new clause, unless it ends a longer list.
-    each_has_figure = _figure_first(reversed(words[:opening][-20:])) and _figure_first(following)
-    return not each_has_figure
-
-
-def _goes_before(words: list[Mention], opening: int) -> bool:
-    has_own_figure = any(word.number for word in words[:opening][-3:])
-    return words[opening + 1].text == "," and _are_linked(words, opening) and not has_own_figure
-
-
-def _are_linked(words: list[Mention], opening: int) -> bool:
-    first, *between, last = words[opening:]
-    if first.axis == TIME and len({periods.is_within_year(w.items[0]) for w in (first, last)}) > 1:
-        return False
-    links = (Cue.AND, Cue.ARTICLE, Cue.WITHIN, Cue.OF)
-    return all(word.says(*links) or word.noun or word.text == "," for word in between)
-
-
-def _previous_name(words: list[Mention]) -> int | None:
-    """Where the name before the last word stands, if it is close and of the same kind."""
-    for index in reversed(range(max(len(words) - 2 - _MOST_LINKING_WORDS, 0), len(words) - 1)):
-        if words[index].axis:
-            return index if words[index].axis == words[-1].axis else None
-    return None
-
-
-def _figure_first(words: Iterable[Mention]) -> bool:
-    """Whether a figure comes before any punctuation."""
-    stop = next((word for word in words if word.number or word.text in ",;:()"), NOBODY)
-    return stop.number is not None
-
-
-def _dated_alike(named: Sequence[str]) -> tuple[str, ...]:
-    """In `November and December 2025`, the year goes to both."""
-    dated = [period for period in named if periods.common_year([period])]
-    return periods.narrowed([dated[-1][:4]], named) if dated else tuple(named)

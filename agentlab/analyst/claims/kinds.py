@@ -30,7 +30,10 @@ def sorts(frame: Frame, number: Number) -> list[Option[Sort]]:
         kind = next(kind for cue, kind in _EFFECTS.items() if effect.says(cue))
         return [] if number.is_percent else [Option(_signed(kind, frame, clause.nearest))]
     if number.is_percent:
-        return _percentage(frame, number)
+        found = _percentage(frame, number)
+        if any(word.unknown for word in clause.words) and not number.signed:
+            found.append(Option(_SHARE, fair=False))
+        return found
     if number.is_bare:
         beside = clause.before[-1:] + clause.after[:1]
         if number.unit == "x" or any_says(beside, Cue.TIMES) or clause.says(Cue.MULTIPLIED):
@@ -49,6 +52,11 @@ def _percentage(frame: Frame, number: Number) -> list[Option[Sort]]:
         return [Option(Sort("contribution"))]
     if number.signed:
         return [Option(Sort("growth"))]
+    last = frame.last_figure
+    is_rival = clause.is_counterpart or (clause.aside and any_says(frame.lead_in, Cue.THAN))
+    repeats = is_rival and not _change_word(frame, clause.words[1:], Cue.SHARE)
+    if repeats and last and last.clause.number and last.clause.is_percent:  # "5%, against 3%".
+        return sorts(last, last.clause.number)
     is_reached = frame.is_start or any_says(clause.prefix, Cue.TO)
     is_of_something = any_says(clause.after[:1], Cue.OF)
     # In "33% of sales fell in Q4", the verb has nothing to do with the figure.

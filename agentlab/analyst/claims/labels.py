@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 
 from agentlab.analyst.claims.clauses import split_clauses
-from agentlab.analyst.claims.groups import group
+from agentlab.analyst.claims.groups import settle_figures
 from agentlab.analyst.claims.ledger import Ledger
+from agentlab.analyst.claims.lists import join_names
 from agentlab.analyst.claims.mentions import Mention, Scanner, any_says
 from agentlab.analyst.claims.questions import Scope, merged
 from agentlab.analyst.claims.roles import cast, scope_of
@@ -58,7 +59,7 @@ class Reader:
         self._labels: dict[str, Label] = {}
 
     def mentions(self, text: str, lang: Language) -> list[Mention]:
-        return group(self.scanner.scan(text, lang), text)
+        return join_names(settle_figures(self.scanner.scan(text, lang)), text, self.ledger)
 
     def label(self, text: str) -> Label:
         if text not in self._labels:

@@ -5,11 +5,12 @@ from itertools import pairwise
 
 from agentlab.analyst.claims.frames import Frame
 from agentlab.analyst.claims.mentions import Mention, any_says
-from agentlab.analyst.claims.questions import TIME, Measure, Option
+from agentlab.analyst.claims.questions import Measure, Option
 from agentlab.analyst.claims.vocabulary import SUPERLATIVES, Cue
 from agentlab.figures.numbers import Number
 
 RHYTHMS = {Cue.MONTHLY: "month", Cue.QUARTERLY: "quarter", Cue.DAILY: "day", Cue.YEARLY: "year"}
+_LINES = (Cue.ROWS, Cue.ORDERS)
 _MEASURES: dict[Cue, Measure] = {
     Cue.BASKET: "basket",
     Cue.PRICE: "price",
@@ -26,17 +27,11 @@ def measures(frame: Frame, number: Number | None = None) -> list[Option[Measure]
     tail = frame.following.words if not frame.following.figures else ()
     own = _named(clause.nearest + frame.lead_in + setting.labels[::-1] + tail * (len(tail) <= 3))
     cue = own or _named(frame.said_before + setting.titles)
+    if cue == Cue.FOREIGN and _justifies_advice(frame):
+        own = cue = _named(clause.nearest)
     if cue == Cue.FOREIGN or any_says(clause.words + setting.labels, Cue.FOREIGN):
         return []
-    is_largest = cue in (Cue.ROWS, Cue.ORDERS) and any_says(
-        clause.head + frame.said_before, *SUPERLATIVES
-    )
-    if (
-        number
-        and is_largest
-        and not number.is_percent
-        and not any_says(clause.after[:1], Cue.ROWS, Cue.ORDERS)
-    ):
+    if number and not number.is_percent and cue in _LINES and _is_about_one_line(frame):
         return [Option("largest_row"), Option("amount")]
     if number and number.currency:
         return _money(frame, cue, is_own=own is not None)
@@ -44,7 +39,7 @@ def measures(frame: Frame, number: Number | None = None) -> list[Option[Measure]
     for counted in [word for word in clause.after[:2] if not word.says(Cue.OF)][:1] * is_count:
         if counted.says(Cue.SALES):
             return [Option("quantity"), Option("rows")]
-        if counted.axis not in ("", TIME):
+        if counted.is_member:
             return [Option("quantity")]
     if own:
         return [Option(_MEASURES[own])]
@@ -69,7 +64,7 @@ def averaged_over(frame: Frame, columns: Sequence[str]) -> list[Option[str | Non
     if not any_says(frame.close, Cue.AVERAGE):
         if frame.last_figure and frame.is_elliptical:
             return averaged_over(frame.last_figure, columns)
-        axis = _per(frame.clause.words, Cue.PER)
+        axis = _per(frame.clause.words, Cue.PER, Cue.EACH)
         is_rate = axis is not None and axis != "year"
         return [Option(axis), Option(None, fair=False)] if is_rate else [Option(None)]
     words = frame.clause.words + frame.lead_in[::-1] + frame.setting.labels
@@ -82,7 +77,24 @@ def averaged_over(frame: Frame, columns: Sequence[str]) -> list[Option[str | Non
     return [Option(one, in_table or one in likely) for one in (*likely, *unlikely)]
 
 
+def _justifies_advice(frame: Frame) -> bool:
+    """`Build up stock: December makes 100` gives sales, and not stock."""
+    is_advice = any_says(frame.setting.titles, Cue.ADVICE)
+    return is_advice and bool(frame.subject) and frame.clause.says(Cue.FILLER, Cue.SHARE)
+
+
+def _is_about_one_line(frame: Frame) -> bool:
+    """`The largest order was 100`, as opposed to `the most orders: 100 orders`."""
+    is_extreme = any_says(frame.clause.head + frame.said_before, *SUPERLATIVES)
+    return is_extreme and not any_says(frame.clause.after[:1], *_LINES)
+
+
 def _money(frame: Frame, cue: Cue | None, *, is_own: bool) -> list[Option[Measure]]:
+    last, after = frame.last_figure, frame.clause.after
+    if any_says(after[:1], Cue.EACH) and not any(word.noun for word in after[1:2]):
+        return [Option("price")]
+    if last and (frame.is_elliptical or frame.is_start) and not is_own:
+        cue = _named(last.clause.nearest + last.lead_in)  # "The price rose from 1 to 2."
     for unit in (Cue.BASKET, Cue.PRICE):
         if frame.clause.says(unit) or (cue == unit and is_own):
             return [Option(_MEASURES[unit])]

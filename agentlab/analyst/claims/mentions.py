@@ -9,6 +9,7 @@ from agentlab.analyst.claims import periods
 from agentlab.analyst.claims.dates import find_periods
 from agentlab.analyst.claims.ledger import Ledger
 from agentlab.analyst.claims.names import Names
+from agentlab.analyst.claims.numerals import in_digits
 from agentlab.analyst.claims.questions import TIME
 from agentlab.analyst.claims.vocabulary import IMPLIED, Cue, meanings
 from agentlab.analyst.claims.words import Phrase, Word, flatten, split_words
@@ -17,6 +18,8 @@ from agentlab.figures.numbers import Number, find_numbers
 
 _TABLES = ("cues", "figures", "ordinals", "counts", "periods", "columns")
 _MEASURE_WORDS = frozenset({Cue.AMOUNT, Cue.SALES, Cue.QUANTITY, Cue.TOTAL})
+DASHES = ("-", "–", "/", "→", "->")
+_NOT_NOUNS = ("ed", "ing", "ly", "é", "ent", "ous", "ful", "ive")
 _GLUED = re.compile(r"(?<=\d)[^\W\d_]+")
 
 
@@ -37,14 +40,20 @@ class Mention:
     ordinal: int | None = None
     count: int | None = None
     """The 3 of "top 3", which is no figure."""
+    tally: tuple[int, ...] = ()
+    """The two numbers of "3 regions out of 4"."""
     through: bool = False
     """It links the two ends of a period, as "to" does."""
     unknown: bool = False
 
     @property
+    def is_member(self) -> bool:
+        return self.axis not in ("", TIME)
+
+    @property
     def may_be_noun(self) -> bool:
-        """An unknown word that does not end like a verb or an adverb."""
-        return self.unknown and not self.text.endswith(("ed", "ing", "ly", "ment", "é", "ent"))
+        """An unknown word that does not end like a verb, an adverb or an adjective."""
+        return self.unknown and not self.text.endswith(_NOT_NOUNS)
 
     def says(self, *cues: Cue) -> bool:
         return not self.cues.isdisjoint(cues)
@@ -75,7 +84,7 @@ class Scanner:
             number.start: Mention(
                 number.start, number.end, text[number.start : number.end], number=number
             )
-            for number in find_numbers(text, lang)
+            for number in find_numbers(in_digits(text, flat), lang)
         }
         for start, (end, period) in find_periods(text, flat, self.months).items():
             if start not in spans or end >= spans[start].end:
@@ -83,15 +92,16 @@ class Scanner:
         mentions: list[Mention] = []
         for index, word in enumerate(words):
             done = mentions[-1].end if mentions else 0
-            if word.start < done:
+            is_short_form = word.key == "." and flat[word.start - 1].isalpha()  # The dot of "vs.".
+            if word.start < done or is_short_form:
                 continue
             reach = max(self.names.longest.get(word.key, 1), _longest_phrases().get(word.key, 1))
             ahead = [word, *words[index + 1 : index + reach]]
-            candidates = [
-                *self._members(text, ahead, mentions[-1] if mentions else NOBODY),
-                *([spans[word.start]] if word.start in spans else []),
-                *self._vocabulary(text, ahead),
-            ]
+            members = list(self._members(text, ahead, mentions[-1] if mentions else NOBODY))
+            found = [spans[word.start]] if word.start in spans else []
+            is_as_spelt = all(member.text in member.items for member in members)  # Mars, mars.
+            candidates = members + found if is_as_spelt else found + members
+            candidates += self._vocabulary(text, ahead)
             best = max(candidates, key=lambda mention: mention.end)
             mentions.append(best)
             if best.number and (suffix := _GLUED.match(flat, best.end)):  # The x of "2x".
@@ -160,7 +170,7 @@ def _known(key: Phrase) -> Mention:
         number=find_numbers(figure[0], "en")[0] if figure else None,
         in_words=bool(figure),
         ordinal=int(ordinal[0]) if ordinal else None,
-        count=int(count[0]) if count else None,
+        count=int(count[0]) if count and count != ["1"] else None,
         through="through" in period,
     )
 

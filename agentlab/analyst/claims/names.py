@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import permutations
 from typing import get_args
 
 from babel import Locale
@@ -55,10 +56,10 @@ def _other_spellings(key: Phrase) -> Iterator[Phrase]:
     yield from _translations().get(key, ())
     if len(key) > 1 and Cue.ARTICLE in meanings("cues").get(key[:1], ()):
         yield key[1:]
-    if key and key[-1].endswith("ie"):
-        yield (*key[:-1], key[-1][:-2] + "y")
-    if key and key[-1].endswith(("aux", "eux", "che", "she", "xe", "sse")):
-        yield (*key[:-1], key[-1][:-1])
+    for endings in spellings("endings").values():
+        for ending, other in permutations(endings, 2):
+            if key and len(key[-1]) > len(ending) + 1 and key[-1].endswith(ending):
+                yield (*key[:-1], key[-1].removesuffix(ending) + other)
 
 
 @cache

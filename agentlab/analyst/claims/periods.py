@@ -44,10 +44,10 @@ def in_year(period: str, year: str) -> str:
     return RANGE.join(year + end[4:] for end in ends(period))
 
 
-def year_before(period: str) -> str:
+def year_before(period: str, years: int = 1) -> str:
     if period == ALL or is_undated(period):
         return period
-    return RANGE.join(f"{int(end[:4]) - 1}{end[4:]}" for end in ends(period))
+    return RANGE.join(f"{int(end[:4]) - years}{end[4:]}" for end in ends(period))
 
 
 def preceding(period: str) -> str:

@@ -48,7 +48,7 @@ def _questions(rank: Rank, ledger: Ledger) -> Iterator[Question]:
     scope = merged(frame.scope, {rank.name.axis: rank.name.items})
     by_change = any_says(frame.clause.before + frame.setting.labels, *_CHANGES)
     for one in dated(scope, ledger):
-        if not one.fair or is_undated(one.value):
+        if not (one.fair or _is_every_year(frame)) or is_undated(one.value):
             continue
         for measure in _measures(frame):
             if by_change:
@@ -56,6 +56,12 @@ def _questions(rank: Rank, ledger: Ledger) -> Iterator[Question]:
                     yield Question("rank", measure, *pair.value, rank.among)
             else:
                 yield Question("rank", measure, one.value, None, rank.among)
+
+
+def _is_every_year(frame: Frame) -> bool:
+    """`August is the weakest month in both years`, or `every year`."""
+    spans_all = any(periods.ALL in word.items for word in frame.clause.words)
+    return spans_all or frame.clause.says(Cue.EVERY)
 
 
 def _measures(frame: Frame) -> list[Measure]:
@@ -77,7 +83,7 @@ def _pools(rank: Rank, scope: Scope) -> list[Scope]:
         return [without(scope, rank.name.axis)]
     frame = rank.frame
     words = frame.clause.words + frame.said_before + frame.setting.labels
-    for word in words:
+    for word in () if _is_every_year(frame) and periods.is_undated(rank.name.items[0]) else words:
         is_wider = word.axis == TIME and word is not rank.name and word.items != scope[TIME]
         if is_wider and periods.holds(word.items, scope[TIME]):
             return [during(scope, *word.items)]

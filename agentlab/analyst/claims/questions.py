@@ -1,6 +1,6 @@
 """What a claim asks of the data: a kind of figure, a measure, members and periods."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Generic, Literal, NamedTuple, TypeVar
 
@@ -70,6 +70,15 @@ def merged(outer: Scope, inner: Scope, *, keep_narrow: bool = False) -> Scope:
         stays = keep_narrow and periods.holds(inner[TIME], outer[TIME])
         scope[TIME] = outer[TIME] if stays else periods.narrowed(outer[TIME], inner[TIME])
     return scope
+
+
+def gathered(scopes: Iterable[Scope]) -> Scope:
+    """All that any of them names."""
+    items: dict[str, dict[str, None]] = {}
+    for scope in scopes:
+        for axis, named in scope.items():
+            items.setdefault(axis, {}).update(dict.fromkeys(named))
+    return {axis: tuple(named) for axis, named in items.items()}
 
 
 def is_within_year(scope: Scope) -> bool:

@@ -83,7 +83,7 @@ def _stated(frame: Frame, frames: list[Frame]) -> Rank | None:
         frame = replace(frame, scope=merged(frame.scope, near.scope, keep_narrow=True))
     position = next((word.ordinal for word in marks if word.ordinal), 1)
     criterion = words[words.index(marks[:2][-1]) + 1 :][:1]
-    is_clear = not any(word.may_be_noun for word in criterion)
+    is_clear = not any(word.unknown for word in criterion)
     return Rank(frame, name, position, any_says(marks[:2], Cue.BOTTOM), is_clear=is_clear)
 
 
@@ -98,24 +98,23 @@ def _ranked_name(
         for near in around:
             names = [name for name in near.roles.subjects if _may_rank(name, noun, nouns, mark)]
             if names:
-                return near, min(names, key=lambda name: _remoteness(name, near, mark))
+                return near, min(names, key=lambda name: _remoteness(name, near))
     return None
 
 
 def _may_rank(name: Mention, noun: str | None, nouns: list[str], mark: Mention) -> bool:
     if noun:
         return _kind(name) == noun
+    if not all(other in periods.GRAINS for other in nouns[:1]):
+        return False
     if name.axis != TIME:
-        return not any(other not in periods.GRAINS for other in nouns[:1]) or not nouns
-    is_ranked_period = _kind(name) not in ("year", "span") or mark.says(Cue.PEAK)
-    return is_ranked_period and all(other in periods.GRAINS for other in nouns[:1])
+        return not mark.says(Cue.PEAK)
+    return _kind(name) not in ("year", "span") or mark.says(Cue.PEAK)
 
 
-def _remoteness(name: Mention, frame: Frame, mark: Mention) -> tuple[bool, ...]:
-    """A peak is a period; otherwise the subject is a member, and not one that sets the scene."""
-    is_time = name.axis == TIME
-    misses_peak = mark.says(Cue.PEAK) and not is_time
-    return _kind(name) in ("year", "span"), misses_peak, sets_the_scene(name, frame.clause), is_time
+def _remoteness(name: Mention, frame: Frame) -> tuple[bool, ...]:
+    """The subject is a member rather than a period, and not one that sets the scene."""
+    return _kind(name) in ("year", "span"), sets_the_scene(name, frame.clause), name.axis == TIME
 
 
 def _continued(last: Rank, frame: Frame) -> Rank | None:

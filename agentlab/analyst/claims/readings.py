@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import chain, product
 
 from agentlab.analyst.claims import periods
 from agentlab.analyst.claims.comparisons import comparisons
@@ -18,6 +18,7 @@ from agentlab.analyst.claims.questions import (
     Option,
     Question,
     Scope,
+    during,
     is_within_year,
     merged,
     only,
@@ -67,7 +68,8 @@ def _sides(frame: Frame, kind: Kind, per: str | None, ledger: Ledger) -> _Sides:
     named = merged(scope_of(frame.roles.wholes), frame.scope, keep_narrow=True)
     starts = _moments(frame, ledger) if kind in ("level", "count", "share") else [Option(named)]
     for start in starts:
-        for scope, fair in subjects(frame, _by_rank(frame, start.value, ledger), ledger):
+        ranked = _by_rank(frame, start.value, ledger)
+        for scope, fair in chain.from_iterable(subjects(frame, one, ledger) for one in ranked):
             fair = fair and start.fair
             if kind in ("level", "count"):
                 yield Option((scope, None), fair)
@@ -84,6 +86,8 @@ def _sides(frame: Frame, kind: Kind, per: str | None, ledger: Ledger) -> _Sides:
 def _moments(frame: Frame, ledger: Ledger) -> list[Option[Scope]]:
     """A figure with no name of its own may be either side of its sentence's comparison."""
     clause, scope = frame.clause, frame.scope
+    if clause.says(Cue.YEAR_AFTER) and TIME in scope and TIME not in frame.subject:
+        return [Option(during(scope, *(periods.year_before(one, -1) for one in scope[TIME])))]
     if _follows_base(frame):
         of_base = merged(scope, frame.base)
         if frame.following.is_counterpart:  # "A beats B (2 against 1)."
@@ -125,25 +129,24 @@ def _side(index: int, frame: Frame, scope: Scope, ledger: Ledger) -> list[Option
     ]
 
 
-def _by_rank(frame: Frame, scope: Scope, ledger: Ledger) -> Scope:
+def _by_rank(frame: Frame, scope: Scope, ledger: Ledger) -> list[Scope]:
     """`The best month` or `the top 3 regions`, where the text does not name them."""
     extreme = first_saying(frame.close, *SUPERLATIVES)
     if extreme is None:
-        return scope
+        return [scope]
     beside = sorted(frame.close, key=lambda word: abs(word.start - extreme.start))[:4]
-    ranked = [word.noun for word in beside if word.noun]
+    words = frame.close + frame.said_before
+    ranked = [w.noun for w in (words if any_says(words, Cue.RANGES) else beside) if w.noun]
     if extreme.says(Cue.PEAK):
-        ranked += [
-            *(grain for cue, grain in RHYTHMS.items() if any_says(frame.close, cue)),
-            "month",
-        ]
-    if not ranked or ranked[0] in scope or (ranked[0] == "year" and TIME in scope):
-        return scope
-    if ranked[0] in periods.GRAINS and is_within_year(scope):
-        return scope
-    options = measures(frame)
-    measure = options[0].value if options else "amount"
-    order = list(ledger.by_member(Question("level", measure, scope), ranked[0]))
+        ranked += [grain for cue, grain in RHYTHMS.items() if any_says(words, cue)]
+    among = ranked[0] if ranked else "month" if extreme.says(Cue.PEAK) else None
+    if among is None or among in scope or (among == "year" and TIME in scope):
+        return [scope]
+    if among in periods.GRAINS and is_within_year(scope):
+        return [scope]
+    measure = (measures(frame) or [Option("amount")])[0].value
+    order = list(ledger.by_member(Question("level", measure, scope), among))
     count = next((word.count for word in beside if word.count), 1)
     chosen = order[-count:] if extreme.says(Cue.BOTTOM) else order[:count]
-    return {**scope, axis_of(ranked[0]): tuple(chosen)} if chosen else scope
+    best = {**scope, axis_of(among): tuple(chosen)} if chosen else scope
+    return [best] if ranked or TIME not in scope else [best, scope]  # "A record 100 in 2025."

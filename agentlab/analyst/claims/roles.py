@@ -13,6 +13,7 @@ from agentlab.analyst.claims.vocabulary import DIRECTIONS, Cue
 _SMALL_WORDS = (
     *(Cue.ARTICLE, Cue.FILLER, Cue.OF, Cue.WITHIN, Cue.SINCE, Cue.REFERS_BACK, Cue.TOTAL),
     *(Cue.OVERALL, Cue.AMOUNT, Cue.SALES, Cue.QUANTITY, Cue.SOLD, Cue.YEARLY, Cue.MONTHLY),
+    Cue.EVERY,
 )
 
 

@@ -12,6 +12,7 @@ from agentlab.analyst.claims.questions import (
     Pair,
     Scope,
     during,
+    gathered,
     is_undated,
     is_within_year,
     merged,
@@ -74,9 +75,17 @@ def _fair(frame: Frame, scope: Scope, ledger: Ledger) -> Iterator[Scope]:
         if sums or axis == TIME:
             yield merged(scope, {axis: peers if sums else peers[-1:]})
     others = frame.said_before + frame.following.words
-    if TIME not in scope and frame.clause.figures and any_says(others, Cue.ROSE, Cue.FELL):
+    has_moved = any_says(others, Cue.ROSE, Cue.FELL, Cue.YEAR_ON_YEAR)
+    if TIME not in scope and frame.clause.figures and has_moved:
         # "Rose 5% and reached 100" is about the year of the rise.
         yield from (during(scope, year) for year in ledger.years[1:][-1:])
+    if frame.clause.says(Cue.TOTAL) and not frame.subject and frame.last_figure:
+        # "The North makes 1 and the South 2, or 3 together."
+        named = gathered(one.scope for one in frame.earlier if one.subject and one.clause.figures)
+        yield from ({**scope, axis: items} for axis, items in named.items() if len(items) > 1)
+    year = periods.common_year(scope.get(TIME, ()))
+    if year and is_within_year(scope) and any_says(frame.close, Cue.RUNNING):
+        yield during(scope, f"{year}-01{periods.RANGE}{periods.ends(scope[TIME][-1])[-1]}")
     loose = sorted(frame.loose & set(scope))
     is_outer_total = frame.clause.opener is None and frame.earlier and frame.clause.says(Cue.TOTAL)
     if not (loose and is_outer_total):

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from agentlab.analyst.claims.labels import Label, Reader, Setting
 from agentlab.analyst.claims.mentions import Mention
-from agentlab.analyst.claims.questions import BLANK, TIME, Scope, merged, without
+from agentlab.analyst.claims.questions import BLANK, TIME, Scope, gathered, merged, without
 from agentlab.analyst.claims.vocabulary import GLUE, SUPERLATIVES, Cue
 from agentlab.analyst.claims.words import phrase
 from agentlab.figures.markdown import Passage
@@ -130,8 +130,4 @@ def _words(labels: Iterable[Label]) -> tuple[Mention, ...]:
 
 
 def _gathered(labels: Iterable[Label]) -> Scope:
-    items: dict[str, dict[str, None]] = {}
-    for label in labels:
-        for axis, named in label.scope.items():
-            items.setdefault(axis, {}).update(dict.fromkeys(named))
-    return {axis: tuple(named) for axis, named in items.items()}
+    return gathered(label.scope for label in labels)

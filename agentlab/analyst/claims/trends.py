@@ -13,7 +13,7 @@ from agentlab.analyst.claims.doubts import is_obscure, is_proposal
 from agentlab.analyst.claims.frames import Frame
 from agentlab.analyst.claims.ledger import Ledger
 from agentlab.analyst.claims.measures import measures
-from agentlab.analyst.claims.mentions import Mention, any_says, first_saying
+from agentlab.analyst.claims.mentions import NOBODY, Mention, any_says, first_saying
 from agentlab.analyst.claims.questions import TIME, Question, during, only, without
 from agentlab.analyst.claims.roles import scope_of
 from agentlab.analyst.claims.scopes import subjects
@@ -32,20 +32,15 @@ def judge_direction(frame: Frame, ledger: Ledger) -> Iterator[tuple[Mention, Fin
     if verb is None or not _is_plain_statement(frame) or is_proposal(frame) or is_obscure(frame):
         return
     frame = _from_start_to_end(frame)
-    findings = [
-        finding
+    questions = [
+        Question("direction", measure.value, *pair.value)
         for measure in measures(frame)[:1]
         for subject in subjects(frame, frame.scope, ledger)
         for pair in (comparisons(frame, subject.value, ledger) if subject.fair else ())
         if pair.fair
-        and (
-            finding := _judge(
-                frame, verb, Question("direction", measure.value, *pair.value), ledger
-            )
-        )
     ]
-    if findings:
-        yield verb, unanimous(findings)
+    if findings := list(filter(None, (_judge(frame, verb, one, ledger) for one in questions))):
+        yield _tally(clause) or verb, unanimous(findings)
 
 
 def quantified(clause: Clause, *cues: Cue) -> str | None:
@@ -57,17 +52,29 @@ def quantified(clause: Clause, *cues: Cue) -> str | None:
     )
 
 
+def _tally(clause: Clause) -> Mention | None:
+    return next((word for word in clause.words if word.tally), None)
+
+
 def _is_plain_statement(frame: Frame) -> bool:
     """It has a subject, and neither a figure nor a superlative that makes the claim instead."""
-    clause = frame.clause
-    gives_level = (frame.is_start or any_says(clause.prefix, Cue.TO)) and not clause.is_percent
+    clause, members = frame.clause, without(frame.scope, TIME)
+    gives_level = frame.is_start or any_says(clause.prefix, Cue.TO)
+    if clause.figures and not (gives_level and clause.is_percent == _is_about_share(frame)):
+        return False
+    if clause.says(Cue.VAGUE, Cue.RISE, Cue.GAP, *SUPERLATIVES):
+        return False
+    if _is_about_share(frame):
+        return len(members) == 1 and clause.says(*_MOVES)
     words = clause.words + frame.said_before
     has_subject = any_says(words, Cue.AMOUNT, Cue.SALES, Cue.QUANTITY, Cue.EVERY, Cue.NONE)
-    return (
-        (gives_level or not clause.figures)
-        and (has_subject or bool(without(frame.scope, TIME) or frame.roles.bases))
-        and not clause.says(Cue.VAGUE, Cue.SHARE, Cue.RISE, Cue.GAP, *SUPERLATIVES)
-    )
+    return bool(has_subject or members or frame.roles.bases or _tally(clause))
+
+
+def _is_about_share(frame: Frame) -> bool:
+    """`Its share rose`, or `it accounts for 12%, up from 10%`."""
+    goes_on = frame.clause.is_counterpart and frame.clause.is_percent
+    return any_says(frame.clause.words + (frame.said_before if goes_on else ()), Cue.SHARE)
 
 
 def _from_start_to_end(frame: Frame) -> Frame:
@@ -84,33 +91,47 @@ def _from_start_to_end(frame: Frame) -> Frame:
 
 def _judge(frame: Frame, verb: Mention, question: Question, ledger: Ledger) -> Finding | None:
     """The first case that fails is the one reported."""
-    findings = []
+    outcomes = []
     for case, is_meant in _cases(frame.clause, question, ledger):
         if (change := _change(frame, case, ledger)) is None:
             continue
         if verb.says(Cue.FLAT) and _FLAT < abs(change) < _NOT_FLAT:
             return UNCHECKED
         moves = change > 0 if verb.says(*UP) else change < 0
-        holds = (abs(change) <= _FLAT if verb.says(Cue.FLAT) else moves) != frame.clause.says(
-            Cue.NOT
-        )
+        holds = abs(change) <= _FLAT if verb.says(Cue.FLAT) else moves
         truth = "up" if change > 0 else "down" if change < 0 else "flat"
-        findings.append((holds == is_meant, not is_meant, case, truth))
-    if not findings:
+        outcomes.append(((holds != frame.clause.says(Cue.NOT)) == is_meant, is_meant, case, truth))
+    if not outcomes:
         return None
-    is_right, _, case, truth = min(findings, key=lambda finding: finding[:2])
+    if tally := _tally(frame.clause):
+        count = sum(is_right for is_right, *_ in outcomes)
+        if tally.tally[1] != len(outcomes):
+            return UNCHECKED
+        return Finding("verified" if count == tally.tally[0] else "wrong", question, Decimal(count))
+    is_right, _, case, truth = min(outcomes, key=lambda outcome: (outcome[0], not outcome[1]))
     return Finding("verified", question, truth) if is_right else Finding("wrong", case, truth)
 
 
 def _cases(clause: Clause, question: Question, ledger: Ledger) -> list[tuple[Question, bool]]:
     """One comparison per member concerned, and whether the verb is said to hold for it."""
     scope, base = question.scope, question.base or {}
+    axis = (_tally(clause) or NOBODY).noun or quantified(clause, *_QUANTIFIERS)
     for column, rivals in without(base, TIME).items():
         if rivals != scope.get(column):
-            return [(replace(question, base={**base, column: (one,)}), True) for one in rivals]
+            others = [(one,) for one in ledger.members(column) if one and one not in rivals]
+            return [
+                (
+                    replace(
+                        question, scope={**scope, column: own}, base={**base, column: (rival,)}
+                    ),
+                    not clause.says(Cue.NONE),
+                )
+                for own in ([scope[column]] if column in scope else others * (axis == column))
+                for rival in rivals
+            ]
     is_only = clause.says(Cue.ONLY)
     listed = (column for column, items in question.members.items() if is_only or len(items) > 1)
-    axis = quantified(clause, *_QUANTIFIERS) or next(listed, None)
+    axis = axis or next(listed, None)
     if axis is None:
         return [(question, True)]
     named = scope.get(axis)
@@ -126,6 +147,8 @@ def _cases(clause: Clause, question: Question, ledger: Ledger) -> list[tuple[Que
 def _change(frame: Frame, case: Question, ledger: Ledger) -> Decimal | None:
     """In percent. `Grew faster than the North` compares two growth rates, not two amounts."""
     base = case.base or {}
+    if _is_about_share(frame):
+        return ledger.answer(replace(case, kind="points"))
     if not frame.clause.says(*_MOVES) or without(base, TIME) == case.members:
         as_rate = frame.clause.says(Cue.FLAT)
         return ledger.answer(replace(case, kind="growth") if as_rate else case)

@@ -9,7 +9,7 @@ from agentlab.figures.text import fold
 Phrase = tuple[str, ...]
 
 # Apostrophes, underscores and hyphens inside a word only separate.
-_WORD = re.compile(r"[^\W_]+|(?<!\w)-|-(?!\w)|[^\w\s'\"-]")
+_WORD = re.compile(r"[^\W_]+|(?<!\w)-|-(?!\w)|[^\w\s'\"\x00-\x1f-]")
 
 
 class Word(NamedTuple):

@@ -3,14 +3,14 @@
 import re
 import tomllib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import StrEnum, auto
 from functools import cache
 from importlib.resources import files
 from itertools import product
 from typing import get_args
 
-from agentlab.analyst.claims.words import Phrase, phrase
+from agentlab.analyst.claims.words import Phrase, flatten, phrase
 from agentlab.config import Language
 
 
@@ -58,7 +58,12 @@ class Cue(StrEnum):
     SINCE = auto()
     YEAR_ON_YEAR = auto()
     YEAR_BEFORE = auto()
+    YEAR_AFTER = auto()
     PREVIOUS = auto()
+    # Periods with one end left open.
+    STARTING = auto()
+    UNTIL = auto()
+    TO_DATE = auto()
     # Just before a figure.
     OVER = auto()
     UNDER = auto()
@@ -79,21 +84,26 @@ class Cue(StrEnum):
     CAUSE = auto()
     INCLUDING = auto()
     NOT = auto()
+    RESTRICTS = auto()
     REFERS_BACK = auto()
     FILLER = auto()
-    # Who is meant, without a name. EXCLUDING narrows a figure in a way that we do not compute.
+    # Who is meant, without a name. NARROWING limits a figure in a way that we do not compute.
     TOTAL = auto()
+    RUNNING = auto()
     OVERALL = auto()
     OTHERS = auto()
     BLANK = auto()
     EXCLUDING = auto()
+    NARROWING = auto()
     EVERY = auto()
+    EACH = auto()
     NONE = auto()
     ONLY = auto()
     # Ranks. PEAK is a superlative over time: a high, unless the word is also BOTTOM.
     TOP = auto()
     BOTTOM = auto()
     PEAK = auto()
+    RANGES = auto()
     FOLLOWED = auto()
     RANKING = auto()
     VAGUE = auto()
@@ -107,6 +117,10 @@ DOWN = frozenset({Cue.FALL, Cue.FELL, Cue.LESS})
 DIRECTIONS = UP | DOWN
 IMPLIED = {
     Cue.ARROW: (Cue.ARROW, Cue.TO),
+    Cue.RUNNING: (Cue.RUNNING, Cue.TOTAL),
+    Cue.EACH: (Cue.EACH, Cue.EVERY),
+    Cue.EXCLUDING: (Cue.EXCLUDING, Cue.NARROWING),
+    Cue.TO_DATE: (Cue.TO_DATE, Cue.NARROWING),
     Cue.JUST_OVER: (Cue.OVER, Cue.HEDGE),
     Cue.JUST_UNDER: (Cue.UNDER, Cue.HEDGE),
 }
@@ -133,6 +147,23 @@ def meanings(table: str) -> dict[Phrase, list[str]]:
         for spelling in written:
             entries[phrase(spelling)].append(name)
     return dict(entries)
+
+
+@cache
+def entry_of(table: str) -> dict[str, str]:
+    """The entry of each spelling, as it stands in a flattened text."""
+    return {flatten(word): name for name, listed in spellings(table).items() for word in listed}
+
+
+@cache
+def any_of(table: str, *entries: str) -> str:
+    """A pattern for the spellings of some entries, or of all."""
+    return either(word for word, name in entry_of(table).items() if name in (entries or [name]))
+
+
+def either(words: Iterable[str]) -> str:
+    longest_first = sorted(words, key=len, reverse=True)
+    return "|".join(re.escape(word).replace(r"\ ", "[ -]") for word in longest_first)
 
 
 @cache
