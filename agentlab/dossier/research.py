@@ -5,16 +5,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from agentlab.dossier import agents
-from agentlab.dossier.binding.names import Names
+from agentlab.dossier.attribution import true_file, true_subject
 from agentlab.dossier.case import Case
-from agentlab.dossier.corpus import Corpus
 from agentlab.dossier.evidence import check_finding
 from agentlab.dossier.notes import Notes, TaskNotes
 from agentlab.dossier.schemas import Finding, Research, Task
 from agentlab.figures.text import fold
 from agentlab.model.agent import Agent, AgentFailed, Ask
-
-_PASSAGES_TRIED = 8
 
 
 async def research(agent: Agent, task: Task, notes: Notes, case: Case, ask: Ask) -> TaskNotes:
@@ -46,33 +43,22 @@ def _sift(
 ) -> tuple[list[Finding], list[tuple[Finding, str]]]:
     spelling = {fold(subject): subject for subject in notes.plan.subjects}
     kept, rejected = [], []
-    for finding in findings:
+    for given in findings:
+        subject = spelling.get(fold(given.subject), given.subject)
+        finding = given.model_copy(update={"subject": subject})
         located = check_finding(finding, case.corpus)
-        if isinstance(located, str) and (file := _true_file(finding, case.corpus)):
-            finding = finding.model_copy(update={"file": file})
+        if isinstance(located, str) and (file := true_file(finding, case.corpus)):
+            finding.file = file
             located = check_finding(finding, case.corpus)
         if isinstance(located, str):
             rejected.append((finding, located))
-            continue
-        notes.places[finding.file, located.text] = located.place
-        subject = spelling.get(fold(finding.subject), finding.subject)
-        kept.append(finding.model_copy(update={"quote": located.text, "subject": subject}))
+        elif rival := true_subject(finding, notes.plan.subjects, case.corpus):
+            rejected.append((finding, f"the quote is about {rival}, not {subject}"))
+        else:
+            finding.quote = located.text
+            notes.places[finding.file, located.text] = located.place
+            kept.append(finding)
     return kept, rejected
-
-
-def _true_file(finding: Finding, corpus: Corpus) -> str | None:
-    """The one file that holds the quote, if the quote or that file names the finding's subject.
-
-    Otherwise the mistake may be the quote: a rival's sentence, under the right file's name.
-    """
-    nearest = {passage.file for passage in corpus.search(finding.quote, _PASSAGES_TRIED)}
-    holders = [file for file in nearest if corpus.locate(file, finding.quote)]
-    if len(holders) != 1:
-        return None
-    [file] = holders
-    names = Names({finding.subject: finding.subject})
-    on_subject = names.find(f"{finding.quote}\n{file}\n{corpus.title(file)}")
-    return file if on_subject or not finding.subject else None
 
 
 def _grouped(findings: list[Finding]) -> list[Finding]:

@@ -80,16 +80,31 @@ def test_a_task_given_twice_is_researched_once(cli, gemini):
         ("Brindle", "trial.md", ["brindle.md"]),
         ("Brindle", "Brindle offer", ["brindle.md"]),
         ("Corvane", "corvane.md", []),
+        ("Corvane", "brindle.md", []),
     ],
 )
-def test_a_real_quote_under_the_wrong_file_is_refiled_unless_it_is_a_rival_s(
-    cli, gemini, subject, file, cited
-):
+def test_a_real_quote_is_refiled_but_never_given_to_a_rival(cli, gemini, subject, file, cited):
     finding = {"subject": subject, "criterion": "price", "value": "420 euros", "file": file}
     answering(gemini, "Research", [text({"findings": [finding | {"claim": "", "quote": PRICE}]})])
     measures = cli(*DOSSIER, "--json").json
     assert [citation["file"] for citation in measures["citations"]] == cited
     assert len(sent(gemini, "Research")) == (1 if cited else 2)
+
+
+@pytest.mark.parametrize("heading", ["Corvane", "Corvane Freight"])
+def test_a_quote_that_names_a_rival_stands_under_its_subject_s_heading(cli, gemini, heading):
+    quote = "It is 35 euros cheaper than Brindle."
+    Path("docs").mkdir()
+    Path("docs/offers.md").write_text(f"# Offers\n\n## {heading}\n\n{quote}\n")
+    subjects = ["Brindle", "Corvane Freight"]
+    plan = {"title": "", "language": "en", "subjects": subjects, "sections": []}
+    finding = {"subject": subjects[1], "criterion": "", "value": "", "file": "offers.md"}
+    gemini.play(
+        [text(plan | {"tasks": [{"question": "Price?"}]})],
+        [text({"findings": [finding | {"claim": quote, "quote": quote}]})],
+    )
+    measures = cli("dossier", "Price?", "--corpus", "docs", "--json").json
+    assert (len(measures["citations"]), measures["checks"]["quotes_rejected"]) == (1, 0)
 
 
 def test_a_section_too_long_for_the_writer_is_half_written_and_half_listed(cli, gemini):
