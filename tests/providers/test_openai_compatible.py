@@ -88,7 +88,9 @@ async def test_a_model_that_calls_any_tool_it_sees_is_made_to_land(server):
     assert len(server.requests) == 3
     assert "tool_choice" not in last
     assert last["response_format"]["json_schema"]["schema"] == Price.model_json_schema()
-    assert '"euros"' in last["messages"][0]["content"]
+    system, user = last["messages"]
+    assert '"euros"' in system["content"]
+    assert user["content"].startswith('Prix ?\n\nsearch({"words": "encore"}) →\n"encore" :\n12 €')
 
 
 async def test_a_server_that_ignores_tool_choice_may_answer_in_a_code_fence(server):
@@ -105,7 +107,8 @@ async def test_calls_without_ids_are_paired_with_their_results(server):
     calls = [types.Part.from_function_call(name="search", args={}) for _ in range(2)]
     result = types.Part.from_function_response(name="search", response={"result": "x"})
     step = types.Content(role="model", parts=calls), types.Content(role="user", parts=[result] * 2)
-    await generate(*step, *step)
+    tool = types.Tool(function_declarations=[types.FunctionDeclaration(name="search")])
+    await generate(*step, *step, tools=[tool])
     messages = server.requests[0]["messages"]
     asked = [call["id"] for message in messages for call in message.get("tool_calls", [])]
     assert asked == [message["tool_call_id"] for message in messages if message["role"] == "tool"]

@@ -86,7 +86,8 @@ def test_a_history_that_overflows_is_shortened_and_lands(replay, server):
     result = replay(sample, "plan", search, "overflow", NOTHING)
     assert calls_of("research-1") == [("ok", False), ("too_long", False), ("ok", True)]
     whole, halved = (request["messages"][-1]["content"] for request in server.requests[2:])
-    assert len(halved) < 0.6 * len(whole)
+    assert whole[: len(whole) // 2] in halved
+    assert whole[len(whole) // 2 :] not in halved
     assert not journal_of("run", "appel ")[2].get("maybe_billed")
     assert result["status"] == "complete"
 

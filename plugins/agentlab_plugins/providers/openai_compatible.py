@@ -130,7 +130,8 @@ def _body(request: Request) -> dict[str, Any]:
         # The grammar constrains the model but is not shown to it.
         instruction += f"\n\n{prompt('answer_format')}\n{_json(schema)}"
     messages = [{"role": "system", "content": instruction.strip()}] if instruction else []
-    return body | {"messages": [*messages, *_messages(request.contents)]}
+    history = list(_messages(request.contents))
+    return body | {"messages": [*messages, *(history if tools else _without_calls(history))]}
 
 
 def _all_required(schema: Any) -> Any:
@@ -185,6 +186,20 @@ def _messages(contents: list[types.Content]) -> Iterator[dict[str, Any]]:
             yield {"role": "assistant", "content": text} | ({"tool_calls": calls} if calls else {})
         elif text:
             yield {"role": "user", "content": text}
+
+
+def _without_calls(history: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The results as the user's text: a model that sees its own calls goes on making them."""
+    calls: dict[str, dict[str, str]] = {}
+    texts = []
+    for message in history:
+        calls |= {call["id"]: call["function"] for call in message.get("tool_calls", ())}
+        if message["role"] == "tool":
+            call = calls[message["tool_call_id"]]
+            texts.append(f"{call['name']}({call['arguments']}) →\n{message['content']}")
+        elif message["role"] == "user":
+            texts.append(message["content"])
+    return [{"role": "user", "content": "\n\n".join(texts)}] if calls else history
 
 
 def _text(part: types.Part) -> str | None:
