@@ -7,9 +7,10 @@ from contextlib import suppress
 from agentlab.dossier import agents
 from agentlab.dossier.attribution import true_file, true_subject
 from agentlab.dossier.case import Case
-from agentlab.dossier.evidence import check_finding
+from agentlab.dossier.evidence import check_finding, unsupported_figures
 from agentlab.dossier.notes import Notes, TaskNotes
 from agentlab.dossier.schemas import Finding, Research, Task
+from agentlab.dossier.wording import language_of
 from agentlab.figures.text import fold
 from agentlab.model.agent import Agent, AgentFailed, Ask
 
@@ -30,9 +31,23 @@ async def research(agent: Agent, task: Task, notes: Notes, case: Case, ask: Ask)
             (finding.subject, finding.criterion, finding.file, finding.quote), finding
         )
     findings = _grouped(list(distinct.values()))
+    asked = "\n".join([case.request, task.question, *task.criteria, *notes.plan.subjects])
+
+    def sourced(label: str) -> str:
+        """Gaps and criteria are printed too, and come with no quote to hold their figures."""
+        if not any(map(str.isdigit, label)):
+            return label
+        lang = language_of(notes.plan.language)
+        figures = unsupported_figures(label, findings, request=asked, lang=lang)
+        notes.figures_rejected += len(figures)
+        for figure in sorted(figures, key=lambda figure: figure.end, reverse=True):
+            label = f"{label[: figure.start]}[…]{label[figure.end :]}"
+        return label
+
+    gaps = [sourced(gap) for gap in dict.fromkeys(answer.unanswered) if gap.strip()]
     return TaskNotes(
-        findings=findings,
-        unanswered=answer.unanswered or ([] if findings else [task.question]),
+        findings=[f.model_copy(update={"criterion": sourced(f.criterion)}) for f in findings],
+        unanswered=gaps or ([] if findings else [task.question]),
         rejected=len(rejected),
         dropped=max(0, len(rejected) - (len(distinct) - before)),
     )
@@ -45,7 +60,9 @@ def _sift(
     kept, rejected = [], []
     for given in findings:
         subject = spelling.get(fold(given.subject), given.subject)
-        finding = given.model_copy(update={"subject": subject})
+        # A model that has copied the sentence as its claim may not copy it again.
+        quote = given.quote.strip() or given.claim
+        finding = given.model_copy(update={"subject": subject, "quote": quote})
         located = check_finding(finding, case.corpus)
         if isinstance(located, str) and (file := true_file(finding, case.corpus)):
             finding.file = file

@@ -107,6 +107,18 @@ def test_a_quote_that_names_a_rival_stands_under_its_subject_s_heading(cli, gemi
     assert (len(measures["citations"]), measures["checks"]["quotes_rejected"]) == (1, 0)
 
 
+def test_a_criterion_or_a_gap_keeps_only_the_figures_that_have_a_source(cli, gemini):
+    finding = {"subject": "Brindle", "criterion": "price, was 999", "value": "420 euros"}
+    findings = [finding | {"claim": PRICE, "file": "brindle.md", "quote": PRICE}]
+    gaps = ["Whether Brindle's 420 euros include the 19 % tax"]
+    answering(gemini, "Research", [text({"findings": findings, "unanswered": gaps})])
+    measures = cli(*DOSSIER, "--out", "run", "--json").json
+    dossier = Path("run/dossier.md").read_text()
+    assert "420 euros include the" in dossier
+    assert ("999" in dossier, "19" in dossier) == (False, False)
+    assert measures["checks"]["figures_rejected"] == 2
+
+
 def test_a_section_too_long_for_the_writer_is_half_written_and_half_listed(cli, gemini):
     def overflow(request):
         written = message_of(request).get("write", [{}])[0]

@@ -73,6 +73,17 @@ def test_a_figure_under_another_fact_s_quote_is_dropped(replay):
     assert result["checks"]["quotes_dropped"] == 1
 
 
+def test_a_claim_stands_for_a_missing_quote_and_a_gap_states_no_figure(replay):
+    result = replay(checks.DOSSIER, "plan", "findings-without-quotes", PROSE)
+    assert [citation["quote"] for citation in result["citations"]] == [
+        "Brindle costs 420 euros per month",
+        "Brindle delivers orders in 3 days",
+    ]
+    gaps = Path("run/dossier.md").read_text().split("do not answer")[1].split("##")[0]
+    assert "Corvane delivered orders in" in gaps
+    assert not any(map(str.isdigit, gaps))
+
+
 def test_a_call_written_as_text_never_reaches_the_report(replay, analysis):
     result = replay(analysis, "code-without-its-table", "call-written-as-text")
     assert calls_of("analysis")[:3] == [("ok", False), ("ok", False), ("unknown_tool", True)]
