@@ -2,7 +2,7 @@
 
 import re
 
-_CONTRAST = r"contre|versus|vs\.?|against|compared (?:to|with)|face aux?|face a"
+_CONTRAST = r"contre|versus|vs\.?|against|compared (?:to|with)|face aux?|face a|rather than"
 _OF = r"(?:pour|chez|avec|cote|de|d'|for|at|of|from|with|on|by|par)"
 _UNIT = r"(?:[^ ,;:()]++ )"
 
@@ -18,6 +18,12 @@ FORMER_OR_LATTER = re.compile(
     r"|(?:^|(?<=[,:;] )|(?<= et )|(?<= que ))(?:(?P<former>the former|le premier)|le second)\b"
     r"(?! (?:trimestre|semestre|mois|jour|an|critère|tarif|prix|price|rate|figure)\b)"
 )
+
+# Before a product's name: "slower than the B".
+THE = re.compile(r" ?\bthe$")
+
+# After a name, on the text as written: the "Pro" of "B Pro".
+REST_OF_NAME = re.compile(r"(?: [A-Z][a-z]+\b)*")
 
 # Between two subjects.
 AND = re.compile(r",|/|&|comme|,? ?(?:et|and|ou|or|ni|nor|puis)(?: de| d'| chez| pour)?")
@@ -58,10 +64,10 @@ FRONTED = re.compile(r"(?:avec|with|at|a|pour|for)\b")
 # Between two values that go to two subjects in turn.
 IN_TURN = re.compile(rf"{_UNIT}{{0,4}}?(?:[^ ,]*+, ?|/)?(?:(?:et|and|a|to|{_CONTRAST})(?: de)?)?")
 
-# Between a value and the subject that follows: "for B", "(B)", "that B quotes", "goes to B."
+# Between a value and the subject after it: "for B", "(B)", "that B quotes", "the 9 ms B", "to B."
 FOR = re.compile(rf"{_UNIT}{{0,5}}?{_OF}(?: l['ea]| the)?(?: \w+)?")
 BRACKET = re.compile(r"[^ ,;]* ?\(")
-THAT = re.compile(rf"{_UNIT}{{0,2}}(?:que |qu'|that ?)\w*")
+THAT = re.compile(rf"{_UNIT}{{0,2}}(?:que |qu'|that ?)\w*|\w*")
 GOES_TO = re.compile(r"(?:[),] ?(?:\w+ )?)?(?:a|to)")
 NOTHING_MORE = re.compile(r"$|[,;.]|(?:et|and)\b")
 BREAKS_LINK = re.compile(r"\b(?:et|and|ou|or|que|than|soit)\b")

@@ -200,7 +200,10 @@ def _parties(text: str, mentions: Sequence[Mention]) -> list[_Party]:
         if mention.common:
             continue
         last = parties[-1] if parties else None
-        gap = fold(text[last.end if last else 0 : mention.start])
+        limit = next((other.start for other in mentions if other.start >= mention.end), len(text))
+        rest = grammar.REST_OF_NAME.match(text, mention.end, limit)
+        end = rest.end() if rest else mention.end
+        gap = grammar.THE.sub("", fold(text[last.end if last else 0 : mention.start]))
         # In "slower than B, and C is..." and "unlike B, A is...", a new clause starts.
         if last and grammar.AND.fullmatch(gap) and not (last.aside and gap.startswith(",")):
             ends_a_clause = grammar.VALUE_FOR.search(fold(text[: last.start][-40:])) and (
@@ -208,10 +211,10 @@ def _parties(text: str, mentions: Sequence[Mention]) -> list[_Party]:
             )
             if not ends_a_clause:
                 subjects = tuple(dict.fromkeys((*last.subjects, mention.subject)))
-                parties[-1] = replace(last, end=mention.end, subjects=subjects)
+                parties[-1] = replace(last, end=end, subjects=subjects)
                 continue
         aside = grammar.COMPARED_TO.search(gap[-80:]) is not None
-        parties.append(_Party(mention.start, mention.end, (mention.subject,), aside))
+        parties.append(_Party(mention.start, end, (mention.subject,), aside))
     return parties
 
 
