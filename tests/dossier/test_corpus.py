@@ -30,7 +30,7 @@ def corpus_of(files):
 
 
 def passages(corpus, file):
-    return corpus.read(file, 0, corpus.passage_count(file))
+    return corpus.read(file, 0, 10**9)
 
 
 def pdf(*pages):

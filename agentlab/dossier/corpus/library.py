@@ -73,9 +73,6 @@ class Corpus:
     def title(self, file: str) -> str:
         return self._entries[file].title
 
-    def passage_count(self, file: str) -> int:
-        return len(self._entries[file].positions)
-
     def search(self, query: str, limit: int) -> list[Passage]:
         """The best passages first. Any text is a query."""
         return self._ranker.best(query, limit)
