@@ -6,7 +6,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from agentlab.analyst.claims import Claim, Question, Verdict
-from agentlab.analyst.claims.questions import Scope
+from agentlab.analyst.claims.scope import Scope
 from agentlab.analyst.sales import Reading
 from agentlab.figures.formatting import format_number
 from agentlab.render.console import notice, out, plain, print_json

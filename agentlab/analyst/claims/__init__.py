@@ -1,12 +1,16 @@
 """The figure checker: each figure of a report is tied to the data and judged, with no model.
 
-1. Reading: `mentions` (with `names`, `dates`), `groups`, `clauses`, `roles`.
-2. Context: `titles` and `tables` give a passage its setting; `context` makes `frames`.
-3. Meaning: `readings` lists the `questions` that a figure may answer, from `kinds`, `measures`,
-   `scopes` and `comparisons`; `doubts` says when not to judge.
-4. Verdict: `ledger` computes the answers for `amounts`, `trends`, and `ranks` with `places`.
+Start at `check`, which takes each sentence or table cell through four steps, one package each:
 
-The words of each language are data, in `vocabulary`.
+1. `parsing`: `mentions` (figures, names, periods and known words), settled by `figures` and
+   `lists`, then cut into `clauses` of one figure each, in which names take `roles`.
+2. `context`: `labels` and `tables` give the passage a setting; `sentences` adds what was said
+   before, and makes each clause a `Frame`, the only input of the next steps.
+3. `meaning`: `readings` lists the questions that a figure may answer, by crossing `kinds`,
+   `measures`, `subjects` and `comparisons`; `ranks` finds rankings; `doubts` forbids a verdict.
+4. `verdicts`: `amounts`, `places` and `trends` set the text against the answers of the `ledger`.
+
+All steps speak of `scope`, `periods` and `questions`. The words are data, in `vocabulary`.
 """
 
 from agentlab.analyst.claims.check import check_report

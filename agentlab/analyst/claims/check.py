@@ -3,19 +3,17 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from agentlab.analyst.claims.amounts import judge_figures
-from agentlab.analyst.claims.claim import UNCHECKED, Claim, Finding
-from agentlab.analyst.claims.clauses import split_clauses
-from agentlab.analyst.claims.context import after_sentence, frame_clauses
-from agentlab.analyst.claims.frames import Frame
-from agentlab.analyst.claims.labels import MOST_WORDS, Reader, Setting
+from agentlab.analyst.claims.claim import UNCHECKED, Claim
+from agentlab.analyst.claims.context.frames import Frame
+from agentlab.analyst.claims.context.labels import MOST_WORDS, Reader, Setting, under_titles
+from agentlab.analyst.claims.context.sentences import after_sentence, frame_clauses
+from agentlab.analyst.claims.context.tables import Table
 from agentlab.analyst.claims.ledger import Ledger
-from agentlab.analyst.claims.mentions import Mention
-from agentlab.analyst.claims.places import judge_rank
-from agentlab.analyst.claims.ranks import find_ranks
-from agentlab.analyst.claims.tables import Table
-from agentlab.analyst.claims.titles import under_titles
-from agentlab.analyst.claims.trends import judge_direction
+from agentlab.analyst.claims.meaning.ranks import find_ranks
+from agentlab.analyst.claims.parsing.clauses import split_clauses
+from agentlab.analyst.claims.verdicts.amounts import judge_figures
+from agentlab.analyst.claims.verdicts.places import judge_rank
+from agentlab.analyst.claims.verdicts.trends import judge_direction
 from agentlab.analyst.sales import Sales
 from agentlab.config import Language
 from agentlab.figures.markdown import Passage, split_passages
@@ -35,6 +33,7 @@ def check_report(markdown: str, sales: Sales) -> list[Claim]:
 
 
 def _check_section(section: list[Passage], reader: Reader, lang: Language) -> Iterator[Claim]:
+    ledger = reader.ledger
     previous: list[Frame] = []
     previous_block = None
     for passage, setting in _settings(section, reader):
@@ -47,9 +46,11 @@ def _check_section(section: list[Passage], reader: Reader, lang: Language) -> It
         if previous:
             setting = after_sentence(setting, previous, clauses, same_block=same_block)
         frames = frame_clauses(clauses, setting, reader.latest_year)
-        position = None if same_block else setting.rank
-        for mention, finding in _findings(frames, position, reader.ledger, lang):
-            yield Claim.at(passage, mention, finding)
+        for rank in find_ranks(frames, None if same_block else setting.rank):
+            yield Claim.at(passage, rank.name, judge_rank(rank, ledger))
+        for frame in frames:
+            judged = (*judge_direction(frame, ledger), *judge_figures(frame, ledger, lang))
+            yield from (Claim.at(passage, mention, finding) for mention, finding in judged)
         if passage.kind == "sentence":
             previous, previous_block = frames, passage.block
 
@@ -64,13 +65,3 @@ def _settings(section: list[Passage], reader: Reader) -> Iterator[tuple[Passage,
             yield from ((cell, table.around(cell, setting)) for cell in cells)
         else:
             yield from ((passage, setting) for passage in block)
-
-
-def _findings(
-    frames: list[Frame], position: int | None, ledger: Ledger, lang: Language
-) -> Iterator[tuple[Mention, Finding]]:
-    for rank in find_ranks(frames, position):
-        yield rank.name, judge_rank(rank, ledger)
-    for frame in frames:
-        yield from judge_direction(frame, ledger)
-        yield from judge_figures(frame, ledger, lang)

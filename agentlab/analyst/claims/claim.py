@@ -1,24 +1,25 @@
 """One statement of a report, with its verdict."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Literal
+from typing import Literal, NamedTuple
 
-from agentlab.analyst.claims.mentions import Mention
+from agentlab.analyst.claims.parsing.mentions import Mention
 from agentlab.analyst.claims.questions import Question
 from agentlab.figures.markdown import Passage
 
 Verdict = Literal["verified", "wrong", "unchecked"]
 
 
-@dataclass(frozen=True, slots=True)
-class Finding:
+class Finding(NamedTuple):
     verdict: Verdict
     question: Question | None = None
     expected: Decimal | str | None = None
     correction: str | None = None
 
 
+Judged = Iterator[tuple[Mention, Finding]]
 UNCHECKED = Finding("unchecked")
 
 

@@ -7,7 +7,8 @@ from itertools import product
 from math import prod
 
 from agentlab.analyst.claims import periods
-from agentlab.analyst.claims.questions import BLANK, EFFECTS, TIME, Question, Scope, without
+from agentlab.analyst.claims.questions import EFFECTS, Question
+from agentlab.analyst.claims.scope import BLANK, TIME, Scope, only
 from agentlab.analyst.sales import DAY, MONTH, Key, Sales, Totals
 
 _NOTHING = Totals(Decimal(0), None, 0)
@@ -80,8 +81,8 @@ class Ledger:
         return self._rankings[key]
 
     def totals(self, scope: Scope) -> Totals | None:
-        filters = dict(without(scope, TIME))
-        if scope.get(TIME, (periods.ALL,)) != (periods.ALL,):
+        filters = dict(scope.members)
+        if not scope.is_all_time:
             labels = self.labels(scope)
             if not labels or len({len(label) for label in labels}) > 1:
                 return None
@@ -98,17 +99,14 @@ class Ledger:
 
     def labels(self, scope: Scope) -> list[str]:
         """The months or days of a scope that lie in the data; none if a period lies outside."""
-        named = scope.get(TIME, (periods.ALL,))
-        if periods.ALL in named:
+        if not scope.when or periods.ALL in scope.when:
             return self.months
         labels: set[str] = set()
         known = set(self.months)
-        for period in named:
+        for period in scope.when:
             undated = periods.is_undated(period)
             dated = [periods.in_year(period, year) for year in self.years] if undated else [period]
-            inside = {
-                label for one in dated for label in periods.covered(one) if label[:7] in known
-            }
+            inside = {part for one in dated for part in periods.covered(one) if part[:7] in known}
             if not inside:
                 return []
             labels |= inside
@@ -118,13 +116,13 @@ class Ledger:
         base = question.base
         if axis not in periods.GRAINS:
             for member in filter(str.strip, self.members(axis)):
-                one = {axis: (member,)}
-                narrow_base = None if base is None else {**base, **one}
-                yield member, replace(question, scope={**question.scope, **one}, base=narrow_base)
+                one = only(axis, member)
+                narrow_base = None if base is None else base.plus(one)
+                yield member, replace(question, scope=question.scope.plus(one), base=narrow_base)
             return
         for period in self.units(question.scope, axis):
-            earlier = None if base is None else {**base, TIME: (periods.year_before(period),)}
-            yield period, replace(question, scope={**question.scope, TIME: (period,)}, base=earlier)
+            earlier = None if base is None else base.during(periods.year_before(period))
+            yield period, replace(question, scope=question.scope.during(period), base=earlier)
 
     def units(self, scope: Scope, grain: str) -> list[str]:
         labels = self.labels(scope)
@@ -153,18 +151,15 @@ class Ledger:
         """How many periods of a grain, or members of a column, a scope holds."""
         if among in periods.GRAINS:
             return Decimal(len(self.units(scope, among)))
-        return Decimal(
-            len(scope.get(among) or self.by_member(Question("level", scope=scope), among))
-        )
+        members = scope.get(among) or self.by_member(Question("level", scope=scope), among)
+        return Decimal(len(members))
 
     def _against_all(
         self, question: Question, earlier: Scope, value: Decimal, base: Decimal
     ) -> Decimal | None:
         """The change in a member's share, or its share of the whole change."""
-        whole, whole_base = (
-            self._value(question, without(scope, *question.members))
-            for scope in (question.scope, earlier)
-        )
+        whole = self._value(question, question.scope.time)
+        whole_base = self._value(question, earlier.without(*question.members))
         if not whole or not whole_base:
             return None
         if question.kind == "points":
@@ -176,10 +171,10 @@ class Ledger:
         if not self.sales.reading.quantity:
             return None
         column = question.per
-        parts = [{column: (member,)} for member in self.members(column)] if column else [{}]
+        parts = [only(column, member) for member in self.members(column)] if column else [Scope()]
         price = change = Decimal(0)
         for part in parts:
-            now, before = (self.totals({**scope, **part}) for scope in (question.scope, earlier))
+            now, before = (self.totals(scope.plus(part)) for scope in (question.scope, earlier))
             if now is None or before is None:
                 return None
             change += now.amount - before.amount
@@ -190,9 +185,8 @@ class Ledger:
     def _table(self, columns: tuple[str, ...]) -> dict[Key, Totals] | None:
         if columns not in self._tables:
             is_ranked = len(columns) == 1 and columns[0] in self.sales.rankings
-            self._tables[columns] = (
-                self._leaders(*columns) if is_ranked else self.sales.totals(columns)
-            )
+            table = self._leaders(*columns) if is_ranked else self.sales.totals(columns)
+            self._tables[columns] = table
         return self._tables[columns]
 
     def _leaders(self, column: str) -> dict[Key, Totals]:

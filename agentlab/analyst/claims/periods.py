@@ -23,6 +23,11 @@ def grain(period: str) -> str:
     return {"Q": "quarter", "H": "half"}.get(period[5:6]) or by_length[len(period)]
 
 
+def unit(period: str) -> str:
+    """The grain in which a period is written: months for `March to May`."""
+    return grain(ends(period)[0])
+
+
 def ends(period: str) -> list[str]:
     return period.split(RANGE)
 
@@ -52,19 +57,19 @@ def year_before(period: str, years: int = 1) -> str:
 
 def preceding(period: str) -> str:
     """The day, month, quarter or half just before; otherwise the same period a year before."""
-    unit = grain(period)
-    if unit in ("span", "year") or is_undated(period):
+    size = grain(period)
+    if size in ("span", "year") or is_undated(period):
         return year_before(period)
-    if unit == "day":
+    if size == "day":
         return str(_day(period) - timedelta(days=1))
-    return containing(_month(_index(covered(period)[0]) - 1), unit)
+    return containing(_month(_index(covered(period)[0]) - 1), size)
 
 
-def containing(label: str, unit: str) -> str:
+def containing(label: str, size: str) -> str:
     """The period of that grain which holds a month or a day."""
-    if unit in ("quarter", "half"):
-        return f"{label[:4]}-{unit[0].upper()}{(int(label[5:7]) - 1) // _MONTHS_IN[unit] + 1}"
-    return label[: {"year": 4, "month": 7, "day": 10}[unit]]
+    if size in ("quarter", "half"):
+        return f"{label[:4]}-{size[0].upper()}{(int(label[5:7]) - 1) // _MONTHS_IN[size] + 1}"
+    return label[: {"year": 4, "month": 7, "day": 10}[size]]
 
 
 @lru_cache(maxsize=4096)
@@ -99,9 +104,9 @@ def holds(wide: Sequence[str], narrow: Sequence[str]) -> bool:
 
 
 def _months(period: str) -> range:
-    unit = grain(period)
-    length = _MONTHS_IN[unit]
-    position = 1 if unit == "year" else int(period[5:].lstrip("QH"))
+    size = grain(period)
+    length = _MONTHS_IN[size]
+    position = 1 if size == "year" else int(period[5:].lstrip("QH"))
     first = int(period[:4]) * 12 + (position - 1) * length
     return range(first, first + length)
 

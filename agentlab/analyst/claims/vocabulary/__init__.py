@@ -10,7 +10,7 @@ from importlib.resources import files
 from itertools import product
 from typing import get_args
 
-from agentlab.analyst.claims.words import Phrase, flatten, phrase
+from agentlab.analyst.claims.vocabulary.words import Phrase, flatten, phrase
 from agentlab.config import Language
 
 
@@ -60,7 +60,8 @@ class Cue(StrEnum):
     YEAR_BEFORE = auto()
     YEAR_AFTER = auto()
     PREVIOUS = auto()
-    # Periods with one end left open.
+    # The ends of a period.
+    THROUGH = auto()
     STARTING = auto()
     UNTIL = auto()
     TO_DATE = auto()
@@ -158,7 +159,8 @@ def entry_of(table: str) -> dict[str, str]:
 @cache
 def any_of(table: str, *entries: str) -> str:
     """A pattern for the spellings of some entries, or of all."""
-    return either(word for word, name in entry_of(table).items() if name in (entries or [name]))
+    listed = spellings(table)
+    return either(flatten(word) for name in entries or listed for word in listed[name])
 
 
 def either(words: Iterable[str]) -> str:
@@ -168,10 +170,8 @@ def either(words: Iterable[str]) -> str:
 
 @cache
 def _languages() -> list[dict[str, dict[str, str]]]:
-    folder = files(__name__)
-    return [
-        tomllib.loads((folder / f"{lang}.toml").read_text("utf-8")) for lang in get_args(Language)
-    ]
+    paths = (files(__name__) / f"{lang}.toml" for lang in get_args(Language))
+    return [tomllib.loads(path.read_text("utf-8")) for path in paths]
 
 
 def _expand(pattern: str) -> Iterator[str]:

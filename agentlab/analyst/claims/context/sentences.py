@@ -1,25 +1,16 @@
-"""Second step: members and periods pass from clause to clause, and from sentence to sentence."""
+"""Members and periods pass from clause to clause, and from sentence to sentence."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from agentlab.analyst.claims import periods
-from agentlab.analyst.claims.clauses import Clause
-from agentlab.analyst.claims.frames import Frame
-from agentlab.analyst.claims.labels import Setting
+from agentlab.analyst.claims.context.frames import Frame
+from agentlab.analyst.claims.context.labels import Setting
 from agentlab.analyst.claims.ledger import axis_of
-from agentlab.analyst.claims.mentions import Mention, any_says
-from agentlab.analyst.claims.questions import (
-    TIME,
-    Scope,
-    gathered,
-    is_undated,
-    is_within_year,
-    merged,
-    only,
-    without,
-)
-from agentlab.analyst.claims.roles import Roles, cast, scope_of
+from agentlab.analyst.claims.parsing.clauses import Clause
+from agentlab.analyst.claims.parsing.mentions import Mention, any_says
+from agentlab.analyst.claims.parsing.roles import Roles, cast, scope_of
+from agentlab.analyst.claims.scope import TIME, Scope, during, gathered, only
 from agentlab.analyst.claims.vocabulary import DIRECTIONS, GLUE, Cue
 
 _Later = Sequence[tuple[Clause, Roles]]
@@ -29,8 +20,8 @@ _Later = Sequence[tuple[Clause, Roles]]
 class _Said:
     """What a sentence has named so far."""
 
-    scope: Scope = field(default_factory=dict)
-    base: Scope = field(default_factory=dict)
+    scope: Scope = field(default_factory=Scope)
+    base: Scope = field(default_factory=Scope)
     spent: frozenset[str] = frozenset()
     """The axes that an earlier figure has used."""
 
@@ -38,13 +29,13 @@ class _Said:
         own = scope_of(roles.subjects)
         scope = self.scope
         if TIME not in own and TIME not in scope:
-            scope = {**scope, **only(scope_of(roles.wholes), TIME)}
+            scope = scope.plus(scope_of(roles.wholes).time)
         if _is_about_everything(clause) and self.spent:
-            scope = only(scope, TIME)
+            scope = scope.time
         outdated = [axis for axis in own if axis != TIME or own[axis] == self.base.get(axis)]
         return _Said(
-            merged(scope, own, keep_narrow=TIME not in self.spent),
-            {**without(self.base, *outdated), **scope_of(roles.bases)},
+            scope.merged(own, keep_narrow=TIME not in self.spent),
+            self.base.without(*outdated).plus(scope_of(roles.bases)),
             self.spent - set(own),
         )
 
@@ -64,9 +55,9 @@ def frame_clauses(clauses: list[Clause], setting: Setting, latest_year: str) -> 
         later = tuple(parts[index + 1 :])
         around = setting.scope
         if _is_about_everything(clause) and not setting.labels:
-            around = only(around, TIME)
-        scope = merged(around, _completed(said, clause, later))
-        base = {**setting.base, **_base_ahead(later), **said.base}
+            around = around.time
+        scope = around.merged(_completed(said, clause, later))
+        base = setting.base.plus(_base_ahead(later)).plus(said.base)
         loose = setting.loose - set(said.scope) | _left_behind(said, clause, roles)
         frames.append(Frame(clause, roles, setting, scope, base, loose, tuple(frames), later))
         if clause.figures:
@@ -84,16 +75,16 @@ def after_sentence(
     names_member = any(word.is_member for word in words)
     is_labelled = previous[0].following.opens_with(":") and not names_member
     goes_on = same_block and (is_labelled or any_says(words[:4], Cue.REFERS_BACK))
-    carried = recent if goes_on else {}
-    carried = {**carried, **_those(words, previous)}
-    year = periods.common_year(recent.get(TIME, ())[-1:])
+    carried = recent if goes_on else Scope()
+    carried = carried.plus(_those(words, previous))
+    year = periods.common_year(recent.when[-1:])
     if year and TIME not in setting.scope:
-        carried = {TIME: (year,), **carried}
+        carried = during(year).plus(carried)
     return replace(
         setting,
-        scope=merged(setting.scope, carried),
+        scope=setting.scope.merged(carried),
         loose=setting.loose | set(carried) - set(setting.scope),
-        recent=recent if same_block else {},
+        recent=recent if same_block else Scope(),
     )
 
 
@@ -103,8 +94,8 @@ def _those(words: list[Mention], previous: list[Frame]) -> Scope:
         if those.says(Cue.REFERS_BACK) and size.count and noun.noun:
             axis = axis_of(noun.noun)
             items = gathered(one.scope for one in previous if axis in one.subject).get(axis, ())
-            return {axis: items} if len(items) == size.count else {}
-    return {}
+            return only(axis, *items) if len(items) == size.count else Scope()
+    return Scope()
 
 
 def _completed(said: _Said, clause: Clause, later: _Later) -> Scope:
@@ -115,14 +106,14 @@ def _completed(said: _Said, clause: Clause, later: _Later) -> Scope:
         if other.is_counterpart or (other.opens_with(";") and not other.figures):
             break
         named = scope_of(roles.wholes + roles.subjects)
-        if awaits_subject and not without(scope, TIME):
-            scope = merged(scope, scope_of(roles.subjects), keep_narrow=True)
+        if awaits_subject and not scope.members:
+            scope = scope.merged(scope_of(roles.subjects), keep_narrow=True)
         awaits_subject = awaits_subject and not other.figures
-        year = periods.common_year(named.get(TIME, ())[:1])
-        if year and is_undated(scope):
-            scope = merged({TIME: (year,)}, scope)
+        year = periods.common_year(named.when[:1])
+        if year and scope.is_undated:
+            scope = during(year).merged(scope)
         elif TIME not in scope:
-            scope = {**scope, **only(named, TIME)}
+            scope = scope.plus(named.time)
     return scope
 
 
@@ -139,7 +130,7 @@ def _is_fronted(clause: Clause) -> bool:
 
 def _base_ahead(later: _Later) -> Scope:
     """A closing `vs 2024` holds for the whole sentence."""
-    return next(filter(None, (only(scope_of(roles.bases), TIME) for _, roles in later)), {})
+    return next(filter(None, (scope_of(roles.bases).time for _, roles in later)), Scope())
 
 
 def _left_behind(said: _Said, clause: Clause, roles: Roles) -> frozenset[str]:
@@ -150,7 +141,7 @@ def _left_behind(said: _Said, clause: Clause, roles: Roles) -> frozenset[str]:
     turns = names_member or zooms_out or (is_whole and not any_says(clause.prefix, Cue.TO))
     if not turns or clause.opens_with(Cue.INCLUDING):
         return frozenset()
-    return said.spent if is_within_year(said.scope) else said.spent - {TIME}
+    return said.spent if said.scope.is_within_year else said.spent - {TIME}
 
 
 def _is_about_everything(clause: Clause) -> bool:

@@ -1,4 +1,4 @@
-"""First step: a text becomes a row of mentions, each a figure, a name, a period or a word."""
+"""A text becomes a row of mentions, each a figure, a name, a period or a word."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from agentlab.analyst.claims import periods
-from agentlab.analyst.claims.dates import find_periods
 from agentlab.analyst.claims.ledger import Ledger
-from agentlab.analyst.claims.names import Names
-from agentlab.analyst.claims.numerals import in_digits
-from agentlab.analyst.claims.questions import TIME
+from agentlab.analyst.claims.parsing.dates import find_periods
+from agentlab.analyst.claims.parsing.names import Names
+from agentlab.analyst.claims.parsing.numerals import in_digits
+from agentlab.analyst.claims.scope import TIME
 from agentlab.analyst.claims.vocabulary import IMPLIED, Cue, meanings
-from agentlab.analyst.claims.words import Phrase, Word, flatten, split_words
+from agentlab.analyst.claims.vocabulary.words import Phrase, Word, flatten, phrase, split_words
 from agentlab.config import Language
 from agentlab.figures.numbers import Number, find_numbers
 
@@ -42,8 +42,6 @@ class Mention:
     """The 3 of "top 3", which is no figure."""
     tally: tuple[int, ...] = ()
     """The two numbers of "3 regions out of 4"."""
-    through: bool = False
-    """It links the two ends of a period, as "to" does."""
     unknown: bool = False
 
     @property
@@ -80,20 +78,17 @@ class Scanner:
     def scan(self, text: str, lang: Language) -> list[Mention]:
         flat = flatten(text)
         words = split_words(flat)
-        spans = {
-            number.start: Mention(
-                number.start, number.end, text[number.start : number.end], number=number
-            )
-            for number in find_numbers(in_digits(text, flat), lang)
-        }
+        spans: dict[int, Mention] = {}
+        for one in find_numbers(in_digits(text, flat), lang):
+            spans[one.start] = Mention(one.start, one.end, text[one.start : one.end], number=one)
         for start, (end, period) in find_periods(text, flat, self.months).items():
             if start not in spans or end >= spans[start].end:
                 spans[start] = Mention(start, end, text[start:end], axis=TIME, items=(period,))
         mentions: list[Mention] = []
         for index, word in enumerate(words):
             done = mentions[-1].end if mentions else 0
-            is_short_form = word.key == "." and flat[word.start - 1].isalpha()  # The dot of "vs.".
-            if word.start < done or is_short_form:
+            numbers_item = flat[word.start - 1].isdigit() and word is not words[-1]
+            if word.start < done or (word.key == "." and not numbers_item):
                 continue
             reach = max(self.names.longest.get(word.key, 1), _longest_phrases().get(word.key, 1))
             ahead = [word, *words[index + 1 : index + reach]]
@@ -114,9 +109,7 @@ class Scanner:
             announced = [pair for pair in known if before.noun == pair[0]]
             exact = [pair for pair in known if pair[1] == blank.text]
             for column, label in announced or exact or known:
-                if announced or _stands_out(
-                    blank.text, label, key, before, alone=blank.text == text
-                ):
+                if announced or _stands_out(blank.text, label, before, alone=blank.text == text):
                     yield replace(blank, axis=column, items=(label,))
                     return
 
@@ -142,9 +135,9 @@ def _prefixes(text: str, words: list[Word]) -> Iterator[tuple[Phrase, Mention]]:
         yield keys[:length], Mention(start, end, text[start:end])
 
 
-def _stands_out(written: str, label: str, key: Phrase, before: Mention, *, alone: bool) -> bool:
+def _stands_out(written: str, label: str, before: Mention, *, alone: bool) -> bool:
     """Whether a label such as `12`, `CA`, `IN` or `Est` is meant as one here."""
-    cues = meanings("cues").get(key, [])
+    cues = meanings("cues").get(phrase(written), [])
     if not any(map(str.isalpha, written)):
         return False
     if not _MEASURE_WORDS.isdisjoint(cues):
@@ -171,7 +164,6 @@ def _known(key: Phrase) -> Mention:
         in_words=bool(figure),
         ordinal=int(ordinal[0]) if ordinal else None,
         count=int(count[0]) if count and count != ["1"] else None,
-        through="through" in period,
     )
 
 

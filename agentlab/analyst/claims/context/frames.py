@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 
-from agentlab.analyst.claims.clauses import Clause
-from agentlab.analyst.claims.labels import Setting
-from agentlab.analyst.claims.mentions import Mention, any_says
-from agentlab.analyst.claims.questions import Scope
-from agentlab.analyst.claims.roles import Roles, scope_of
+from agentlab.analyst.claims.context.labels import Setting
+from agentlab.analyst.claims.parsing.clauses import Clause
+from agentlab.analyst.claims.parsing.mentions import Mention, any_says
+from agentlab.analyst.claims.parsing.roles import Roles, scope_of
+from agentlab.analyst.claims.scope import Scope
 from agentlab.analyst.claims.vocabulary import DIRECTIONS, GLUE, Cue
 
 
@@ -85,7 +85,7 @@ class Frame:
         """`... and the South 12`: nothing is said but a name and a figure."""
         small = (*GLUE, Cue.THAN, Cue.HEDGE, Cue.TO, Cue.BY, Cue.YEAR_BEFORE)
         words = self.clause.words + self.lead_in
-        return all(w.axis or w.number or w.says(*small) or w.text == "." for w in words)
+        return all(w.axis or w.number or w.says(*small) for w in words)
 
 
 def _words(clauses: Iterable[Clause]) -> tuple[Mention, ...]:

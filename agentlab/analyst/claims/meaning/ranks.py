@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from agentlab.analyst.claims import periods
-from agentlab.analyst.claims.doubts import is_proposal
-from agentlab.analyst.claims.frames import Frame
-from agentlab.analyst.claims.mentions import Mention, any_says
-from agentlab.analyst.claims.questions import TIME, merged
-from agentlab.analyst.claims.roles import is_compared_with, sets_the_scene
+from agentlab.analyst.claims.context.frames import Frame
+from agentlab.analyst.claims.meaning.doubts import is_proposal
+from agentlab.analyst.claims.parsing.mentions import Mention, any_says
+from agentlab.analyst.claims.parsing.roles import is_compared_with, sets_the_scene
+from agentlab.analyst.claims.scope import TIME
 from agentlab.analyst.claims.vocabulary import GLUE, SUPERLATIVES, Cue
 
-_CLOSE_CHARACTERS = 12
+_ADJACENT = 12  # In characters.
 
 
 @dataclass(frozen=True)
@@ -52,10 +52,9 @@ def _listed(frame: Frame, position: int | None) -> Rank | None:
     name = frame.roles.subjects[0]
     if position and not frame.earlier:
         return Rank(frame, name, position, any_says(frame.setting.titles[:8], Cue.BOTTOM))
-    is_announced = frame.clause.opens_with(":") and any_says(frame.lead_in, Cue.RANKING)
-    return (
-        Rank(frame, name, in_order=True) if is_announced and name is frame.clause.words[0] else None
-    )
+    opens_list = frame.clause.opens_with(":") and name is frame.clause.words[0]
+    is_announced = opens_list and any_says(frame.lead_in, Cue.RANKING)
+    return Rank(frame, name, in_order=True) if is_announced else None
 
 
 def _stated(frame: Frame, frames: list[Frame]) -> Rank | None:
@@ -74,13 +73,11 @@ def _stated(frame: Frame, frames: list[Frame]) -> Rank | None:
     if found is None:
         return None
     near, name = found
-    sizes = [
-        w.count for w in by_distance if w.count and abs(w.start - mark.start) < _CLOSE_CHARACTERS
-    ]
+    sizes = [w.count for w in by_distance if w.count and abs(w.start - mark.start) < _ADJACENT]
     if sizes and sizes[0] != len(name.items):
         return None
     if len(near.earlier) > len(frame.earlier):
-        frame = replace(frame, scope=merged(frame.scope, near.scope, keep_narrow=True))
+        frame = replace(frame, scope=frame.scope.merged(near.scope, keep_narrow=True))
     position = next((word.ordinal for word in marks if word.ordinal), 1)
     criterion = words[words.index(marks[:2][-1]) + 1 :][:1]
     is_clear = not any(word.unknown for word in criterion)
@@ -121,9 +118,7 @@ def _continued(last: Rank, frame: Frame) -> Rank | None:
     """`..., ahead of A and B`, `...; in value, it is A`, or `... in revenue and in units`."""
     clause = frame.clause
     name = next((word for word in clause.words if word.axis and _kind(word) == last.among), None)
-    is_bare = all(
-        w.axis or w.number or w.noun or w.says(Cue.TO, *GLUE) or w.text == "." for w in clause.words
-    )
+    is_bare = all(w.axis or w.number or w.noun or w.says(Cue.TO, *GLUE) for w in clause.words)
     is_ahead = clause.words[0].says(Cue.LESS if last.from_bottom else Cue.MORE)
     is_ahead = is_ahead and name in frame.roles.bases
     goes_on = last.in_order and is_bare and clause.opens_with(Cue.AND, ",")
@@ -132,9 +127,8 @@ def _continued(last: Rank, frame: Frame) -> Rank | None:
         at_most = is_ahead or (goes_on and last.at_most)
         return replace(last, name=name, position=position, in_order=True, at_most=at_most)
     before = frame.earlier[-1]
-    turn = clause.words + (
-        () if before.subject or before.clause is last.frame.clause else before.clause.words
-    )
+    stands_apart = before.subject or before.clause is last.frame.clause
+    turn = clause.words + (() if stands_apart else before.clause.words)
     says_more = any(w.unknown or w.number or w.says(Cue.THAN, Cue.ROSE, Cue.FELL) for w in turn)
     if says_more or frame.following.figures or not any_says(turn, Cue.AMOUNT, Cue.QUANTITY):
         return None
@@ -144,4 +138,4 @@ def _continued(last: Rank, frame: Frame) -> Rank | None:
 
 
 def _kind(name: Mention) -> str:
-    return periods.grain(periods.ends(name.items[0])[0]) if name.axis == TIME else name.axis
+    return periods.unit(name.items[0]) if name.axis == TIME else name.axis

@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 from datetime import date
 from functools import cache
-from typing import get_args
+from typing import Literal, get_args
 
 from babel.dates import get_month_names
 
-from agentlab.analyst.claims.numerals import numeral, value_of
+from agentlab.analyst.claims.parsing.numerals import numeral, value_of
 from agentlab.analyst.claims.periods import ALL, NO_YEAR, RANGE
 from agentlab.analyst.claims.vocabulary import any_of, either, entry_of
-from agentlab.analyst.claims.words import flatten
+from agentlab.analyst.claims.vocabulary.words import flatten
 from agentlab.config import Language
 
 # Further from the data than this, four digits are a quantity.
@@ -101,7 +101,7 @@ def _patterns() -> list[re.Pattern[str]]:
         rf"(?:{day} )?{month}{year}",
         rf"(?:{any_of('periods', 'last')}) {month}{year}",
         rf"{month} (?:{any_of('periods', 'last')})",
-        rf"(?P<from>[0-3]?\d)(?:er)?(?: (?:{any_of('periods', 'through')}) |-){day} {month}{year}",
+        rf"(?P<from>[0-3]?\d)(?:er)?(?: (?:{any_of('cues', 'through')}) |-){day} {month}{year}",
         rf"{month} {day}(?! ?[%€$k]| \d{{3}}\b){year}",
         rf"{month}(?: ?'|-)(?P<year>\d\d)",
         rf"{unit} ?(?P<n>[1-4])(?!\d){year}",
@@ -121,13 +121,11 @@ def _patterns() -> list[re.Pattern[str]]:
 
 @cache
 def _month_numbers() -> dict[str, int]:
+    widths: tuple[Literal["wide", "abbreviated"], ...] = ("wide", "abbreviated")
     return {
         flatten(name).rstrip(".")[:letters]: number
         for lang in get_args(Language)
-        for names in (
-            get_month_names("wide", locale=lang),
-            get_month_names("abbreviated", locale=lang),
-        )
-        for number, name in names.items()
+        for width in widths
+        for number, name in get_month_names(width, locale=lang).items()
         for letters in (None, 4 if name.startswith("jui") else 3)
     }

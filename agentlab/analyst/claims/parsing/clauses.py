@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
-from agentlab.analyst.claims.mentions import Mention, any_says
+from agentlab.analyst.claims.parsing.mentions import Mention, any_says
 from agentlab.analyst.claims.vocabulary import Cue
 from agentlab.figures.numbers import Number
 
@@ -34,6 +34,10 @@ class Clause:
     @property
     def number(self) -> Number | None:
         return self.figures[0].number if self.figures else None
+
+    @property
+    def tally(self) -> Mention | None:
+        return next((word for word in self.words if word.tally), None)
 
     @property
     def is_percent(self) -> bool:
@@ -83,6 +87,11 @@ class Clause:
 
     def says(self, *cues: Cue) -> bool:
         return any_says(self.words, *cues)
+
+    def quantified(self, *cues: Cue) -> str | None:
+        """The column or grain of time in `every region`, `all four quarters`, `the only region`."""
+        words = [w for w in self.words if not (w.count or w.says(Cue.ARTICLE, Cue.OF, Cue.OTHERS))]
+        return next((b.noun for a, b in pairwise(words) if a.says(*cues) and b.noun), None)
 
     def opens_with(self, *signs: Cue | str) -> bool:
         """By cue, or by punctuation mark."""

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from agentlab.analyst.claims.labels import Label, Reader, Setting
-from agentlab.analyst.claims.mentions import Mention
-from agentlab.analyst.claims.questions import BLANK, TIME, Scope, gathered, merged, without
+from agentlab.analyst.claims.context.labels import Label, Reader, Setting
+from agentlab.analyst.claims.parsing.mentions import Mention
+from agentlab.analyst.claims.scope import BLANK, TIME, Scope, gathered, only
 from agentlab.analyst.claims.vocabulary import GLUE, SUPERLATIVES, Cue
-from agentlab.analyst.claims.words import phrase
+from agentlab.analyst.claims.vocabulary.words import phrase
 from agentlab.figures.markdown import Passage
 
 
@@ -33,27 +33,25 @@ class Table:
         names = self._row_names(cell)
         row = list(names.values())
         corners = [self.headers[column] for column in names]
-        scope: Scope = {}
+        scope = Scope()
         base = setting.base
         for label in (*corners, *row, header):
-            scope, base = merged(scope, label.scope, keep_narrow=True), {**base, **label.base}
+            scope, base = scope.merged(label.scope, keep_narrow=True), base.plus(label.base)
         remainder = self._remainder(row, corners)
-        scope = {**scope, **remainder}
+        scope = scope.plus(remainder)
         in_row = {axis for label in row for axis in label.scope}
-        peers = {
-            **without(self._in_rows, *in_row, *without(scope, TIME)),
-            **without(self._in_headers(cell.column), *header.scope, *header.base),
-        }
+        across = self._in_headers(cell.column).without(*header.scope, *header.base)
+        peers = self._in_rows.without(*in_row, *scope.members).plus(across)
         # A "Best month" column does not limit the rest of its row, and "Total" may be a member.
         loose = {
             axis
             for label, corner in zip(row, corners, strict=True)
             if corner.says(*SUPERLATIVES) or label.says(Cue.TOTAL)
-            for axis in without(label.scope, TIME if label.says(Cue.TOTAL) else "")
+            for axis in label.scope.without(TIME if label.says(Cue.TOTAL) else "")
         }
         return replace(
             setting,
-            scope=merged(setting.scope, scope),
+            scope=setting.scope.merged(scope),
             base=base,
             loose=setting.loose - set(scope) | loose,
             labels=_words([header, *row]),
@@ -72,7 +70,7 @@ class Table:
             if column in columns and not any(word.cues for word in header.words):
                 cues = frozenset({Cue.TOTAL} if label.says(Cue.TOTAL) else ())
                 name = Mention(0, len(text), text, cues, axis=column, items=(member,))
-                return Label((name,), {column: (member,)})
+                return Label((name,), only(column, member))
         return label
 
     def _row_names(self, cell: Passage) -> dict[int, Label]:
@@ -91,23 +89,24 @@ class Table:
         nouns = [word.noun for word in _words(corners)] + list(self._in_rows)
         column = next((noun for noun in nouns if noun in self.reader.ledger.columns), None)
         if column is None or any(column in label.scope for label in row):
-            return {}
+            return Scope()
         if any(label.says(Cue.BLANK) for label in row):
-            return {column: (BLANK,)}
+            return only(column, BLANK)
         if not any(label.says(Cue.OTHERS) for label in row) or column not in self._in_rows:
-            return {}
+            return Scope()
         shown = set(self._in_rows[column])
         if any(labels[0].says(Cue.BLANK) for labels in self.rows.values()):
             shown.add(BLANK)
-        return {column: tuple(m for m in self.reader.ledger.members(column) if m not in shown)}
+        return only(column, *tuple(m for m in self.reader.ledger.members(column) if m not in shown))
 
     @cached_property
     def _in_rows(self) -> Scope:
         labels = (label for row in self.rows.values() for label in row[:2])
-        return _gathered(label for label in labels if not label.has_figure)
+        return gathered(label.scope for label in labels if not label.has_figure)
 
     def _in_headers(self, column: int) -> Scope:
-        return _gathered(self.headers[1:column]) or _gathered(self.headers[1:])
+        scopes = [header.scope for header in self.headers]
+        return gathered(scopes[1:column]) or gathered(scopes[1:])
 
     def _measure_beside(self, column: int) -> tuple[Mention, ...]:
         """A bare `Change` or `Share` is that of the column before it."""
@@ -127,7 +126,3 @@ def _is_telling(word: Mention) -> bool:
 
 def _words(labels: Iterable[Label]) -> tuple[Mention, ...]:
     return tuple(word for label in labels for word in label.words)
-
-
-def _gathered(labels: Iterable[Label]) -> Scope:
-    return gathered(label.scope for label in labels)

@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from agentlab.analyst.claims import periods
 from agentlab.analyst.claims.ledger import Ledger
-from agentlab.analyst.claims.mentions import DASHES, NOBODY, Mention, any_says
-from agentlab.analyst.claims.questions import TIME
+from agentlab.analyst.claims.parsing.mentions import DASHES, NOBODY, Mention, any_says
+from agentlab.analyst.claims.scope import TIME
 from agentlab.analyst.claims.vocabulary import DIRECTIONS, GLUE, SUPERLATIVES, Cue
 
 _MOST_LINKING_WORDS = 5
@@ -54,14 +54,12 @@ def _ranges(mentions: list[Mention], text: str) -> list[Mention]:
         if opening is None:
             continue
         first = result[opening]
-        links = [
-            w
-            for w in result[opening + 1 : -1]
-            if w.says(Cue.OF) or not (w.noun or w.says(Cue.ARTICLE))
-        ]
+        between = result[opening + 1 : -1]
+        links = [w for w in between if w.says(Cue.OF) or not (w.noun or w.says(Cue.ARTICLE))]
         link = links[0] if len(links) == 1 else NOBODY
         is_between = link.says(Cue.AND) and any_says(result[:opening][-2:], Cue.BETWEEN)
-        is_range = link.through or is_between or text[first.end : mention.start].strip() in DASHES
+        is_dash = text[first.end : mention.start].strip() in DASHES
+        is_range = is_between or is_dash or link.says(Cue.THROUGH)
         start, end = first.items[0], mention.items[0]
         if periods.is_undated(start) and periods.grain(end) == "year":  # "March of 2025".
             joined = periods.in_year(start, end) if link.says(Cue.OF, Cue.YEARLY) else None

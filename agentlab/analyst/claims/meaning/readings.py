@@ -1,32 +1,22 @@
-"""Third step: the questions to the data that a figure may be the answer to."""
+"""The questions to the data that a figure may be the answer to."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import partial
 from itertools import chain, product
 
 from agentlab.analyst.claims import periods
-from agentlab.analyst.claims.comparisons import comparisons
-from agentlab.analyst.claims.frames import Frame
-from agentlab.analyst.claims.kinds import Sort, sorts
+from agentlab.analyst.claims.context.frames import Frame
 from agentlab.analyst.claims.ledger import Ledger, axis_of
-from agentlab.analyst.claims.measures import RHYTHMS, averaged_over, measures
-from agentlab.analyst.claims.mentions import any_says, first_saying
-from agentlab.analyst.claims.questions import (
-    EFFECTS,
-    TIME,
-    Kind,
-    Option,
-    Question,
-    Scope,
-    during,
-    is_within_year,
-    merged,
-    only,
-    widened,
-    without,
-)
-from agentlab.analyst.claims.roles import is_compared_with, scope_of
-from agentlab.analyst.claims.scopes import dated, subjects, wholes
+from agentlab.analyst.claims.meaning.comparisons import comparisons
+from agentlab.analyst.claims.meaning.kinds import Sort, sorts
+from agentlab.analyst.claims.meaning.measures import averaged_over, measures, rhythms
+from agentlab.analyst.claims.meaning.subjects import dated, subjects, wholes
+from agentlab.analyst.claims.parsing.mentions import any_says, first_saying
+from agentlab.analyst.claims.parsing.roles import is_compared_with, scope_of
+from agentlab.analyst.claims.questions import EFFECTS, Kind, Option, Question
+from agentlab.analyst.claims.scope import TIME, Scope
 from agentlab.analyst.claims.vocabulary import SUPERLATIVES, Cue
 from agentlab.figures.numbers import Number
 
@@ -39,6 +29,9 @@ class Reading:
     sign: int
     fair: bool
 
+    def as_written(self, truth: Decimal) -> Decimal:
+        return truth * self.sign if self.sign else abs(truth)
+
 
 def readings(frame: Frame, number: Number, ledger: Ledger) -> Iterator[Reading]:
     """The likeliest first."""
@@ -49,9 +42,8 @@ def readings(frame: Frame, number: Number, ledger: Ledger) -> Iterator[Reading]:
             for (scope, base), fair in _sides(frame, kind, per.value, ledger):
                 fair = fair and sort.fair and measure.fair and per.fair
                 if sort.value == Sort("ratio", -1) and base is not None:  # "Three times less."
-                    yield Reading(Question(kind, measure.value, base, scope, per.value), 1, fair)
-                else:
-                    yield Reading(Question(kind, measure.value, scope, base, per.value), sign, fair)
+                    scope, base, sign = base, scope, 1
+                yield Reading(Question(kind, measure.value, scope, base, per.value), sign, fair)
 
 
 def _per(frame: Frame, kind: Kind, ledger: Ledger) -> list[Option[str | None]]:
@@ -65,7 +57,7 @@ def _per(frame: Frame, kind: Kind, ledger: Ledger) -> list[Option[str | None]]:
 def _sides(frame: Frame, kind: Kind, per: str | None, ledger: Ledger) -> _Sides:
     clause = frame.clause
     average = first_saying(clause.words, Cue.AVERAGE)
-    named = merged(scope_of(frame.roles.wholes), frame.scope, keep_narrow=True)
+    named = scope_of(frame.roles.wholes).merged(frame.scope, keep_narrow=True)
     starts = _moments(frame, ledger) if kind in ("level", "count", "share") else [Option(named)]
     for start in starts:
         ranked = _by_rank(frame, start.value, ledger)
@@ -74,12 +66,10 @@ def _sides(frame: Frame, kind: Kind, per: str | None, ledger: Ledger) -> _Sides:
             if kind in ("level", "count"):
                 yield Option((scope, None), fair)
             elif per and average and is_compared_with(average, clause):
-                yield Option((scope, widened(scope, axis_of(per))), fair)
+                yield Option((scope, scope.widened(axis_of(per))), fair)
             else:
-                pairs = (
-                    wholes(frame, scope) if kind == "share" else comparisons(frame, scope, ledger)
-                )
-                for pair in pairs:
+                find = wholes if kind == "share" else partial(comparisons, ledger=ledger)
+                for pair in find(frame, scope):
                     yield Option(pair.value, fair and pair.fair)
 
 
@@ -87,9 +77,9 @@ def _moments(frame: Frame, ledger: Ledger) -> list[Option[Scope]]:
     """A figure with no name of its own may be either side of its sentence's comparison."""
     clause, scope = frame.clause, frame.scope
     if clause.says(Cue.YEAR_AFTER) and TIME in scope and TIME not in frame.subject:
-        return [Option(during(scope, *(periods.year_before(one, -1) for one in scope[TIME])))]
+        return [Option(scope.during(*(periods.year_before(one, -1) for one in scope.when)))]
     if _follows_base(frame):
-        of_base = merged(scope, frame.base)
+        of_base = scope.merged(frame.base)
         if frame.following.is_counterpart:  # "A beats B (2 against 1)."
             return [Option(scope)]
         if clause.aside or frame.roles.bases:
@@ -101,7 +91,7 @@ def _moments(frame: Frame, ledger: Ledger) -> list[Option[Scope]]:
     last = frame.last_figure
     if last and last.is_start and any_says(clause.prefix, Cue.TO):
         if any(name.axis == TIME for name in last.clause.after):  # "From 1 in 2024 to 2."
-            frame, scope = replace(frame, base=only(scope, TIME)), without(scope, TIME)
+            frame, scope = replace(frame, base=scope.time), scope.members
         return [*_side(0, frame, scope, ledger), *[Option(scope)] * (TIME in scope)]
     looks_back = any_says(clause.nearest + frame.setting.labels, Cue.YEAR_BEFORE, Cue.PREVIOUS)
     if looks_back and not any_says(clause.after + frame.setting.labels, Cue.THAN):
@@ -138,15 +128,15 @@ def _by_rank(frame: Frame, scope: Scope, ledger: Ledger) -> list[Scope]:
     words = frame.close + frame.said_before
     ranked = [w.noun for w in (words if any_says(words, Cue.RANGES) else beside) if w.noun]
     if extreme.says(Cue.PEAK):
-        ranked += [grain for cue, grain in RHYTHMS.items() if any_says(words, cue)]
+        ranked += rhythms(words)
     among = ranked[0] if ranked else "month" if extreme.says(Cue.PEAK) else None
     if among is None or among in scope or (among == "year" and TIME in scope):
         return [scope]
-    if among in periods.GRAINS and is_within_year(scope):
+    if among in periods.GRAINS and scope.is_within_year:
         return [scope]
     measure = (measures(frame) or [Option("amount")])[0].value
     order = list(ledger.by_member(Question("level", measure, scope), among))
     count = next((word.count for word in beside if word.count), 1)
     chosen = order[-count:] if extreme.says(Cue.BOTTOM) else order[:count]
-    best = {**scope, axis_of(among): tuple(chosen)} if chosen else scope
+    best = scope.limited(axis_of(among), *tuple(chosen)) if chosen else scope
     return [best] if ranked or TIME not in scope else [best, scope]  # "A record 100 in 2025."

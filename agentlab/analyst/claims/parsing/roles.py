@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from agentlab.analyst.claims import periods
-from agentlab.analyst.claims.clauses import Clause
-from agentlab.analyst.claims.mentions import Mention, any_says, first_saying
-from agentlab.analyst.claims.questions import TIME, Scope, merged
+from agentlab.analyst.claims.parsing.clauses import Clause
+from agentlab.analyst.claims.parsing.mentions import Mention, any_says, first_saying
+from agentlab.analyst.claims.scope import TIME, Scope, only
 from agentlab.analyst.claims.vocabulary import DIRECTIONS, Cue
 
 # What may stand between "than" or "of" and the name that it introduces.
@@ -35,9 +35,9 @@ def cast(clause: Clause, latest_year: str) -> Roles:
 
 
 def scope_of(names: Sequence[Mention]) -> Scope:
-    scope: Scope = {}
+    scope = Scope()
     for name in names:
-        scope = merged(scope, {name.axis: name.items}, keep_narrow=True)
+        scope = scope.merged(only(name.axis, *name.items), keep_narrow=True)
     return scope
 
 
@@ -78,9 +78,7 @@ def _role(name: Mention, clause: Clause, roles: Roles, latest_year: str) -> list
         return roles.wholes
     if _is_starting_point(name, small, clause, latest_year):
         return roles.bases
-    compares = (
-        name.axis != TIME or name in clause.before or any_says(clause.nearest, Cue.GAP, *DIRECTIONS)
-    )
+    compares = name.is_member or name in clause.before or clause.says(Cue.GAP, *DIRECTIONS)
     return roles.bases if has_rival and compares else roles.subjects
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from agentlab.analyst.claims.frames import Frame
-from agentlab.analyst.claims.mentions import Mention, any_says, first_saying
-from agentlab.analyst.claims.questions import TIME, Kind, Option
+from agentlab.analyst.claims.context.frames import Frame
+from agentlab.analyst.claims.parsing.mentions import Mention, any_says, first_saying
+from agentlab.analyst.claims.questions import Kind, Option
+from agentlab.analyst.claims.scope import TIME
 from agentlab.analyst.claims.vocabulary import DIRECTIONS, DOWN, Cue
 from agentlab.figures.numbers import Number
 
@@ -61,9 +62,7 @@ def _percentage(frame: Frame, number: Number) -> list[Option[Sort]]:
     is_of_something = any_says(clause.after[:1], Cue.OF)
     # In "33% of sales fell in Q4", the verb has nothing to do with the figure.
     remote = [word for word in clause.after[2:] if word.says(Cue.ROSE, Cue.FELL)] * is_of_something
-    if own := _change_word(
-        frame, [word for word in clause.nearest if word not in remote], Cue.SHARE
-    ):
+    if own := _change_word(frame, [w for w in clause.nearest if w not in remote], Cue.SHARE):
         growth = _signed("growth", frame, [own])
         if is_reached and (own.says(*_VERBS) or clause.says(Cue.SHARE)):
             return [Option(_SHARE), Option(growth, fair=False)]
@@ -78,10 +77,10 @@ def _percentage(frame: Frame, number: Number) -> list[Option[Sort]]:
         if word and (word.says(Cue.SHARE) or (is_reached and word.says(*_VERBS))):
             return [Option(_SHARE)]
         if word or any_says(words, *_AGAINST_TIME) or (words is setting.labels and frame.base):
-            is_plain = words is setting.labels or (
-                frame.is_elliptical and words is not setting.titles
+            is_plain = frame.is_elliptical and words is not setting.titles
+            is_plain = (
+                is_plain or words is setting.labels or (words is frame.lead_in and clause.aside)
             )
-            is_plain = is_plain or (words is frame.lead_in and clause.aside)
             return [Option(_signed("growth", frame, words)), Option(_SHARE, fair=not is_plain)]
     return [Option(_SHARE), Option(Sort("growth"), any_says(setting.labels, Cue.YEAR_BEFORE))]
 
@@ -92,9 +91,8 @@ def _is_part_of_change(frame: Frame) -> bool:
     after = [word for word in frame.clause.after[:5] if not word.axis and not word.says(*skipped)]
     changes = (Cue.RISE, Cue.FALL, Cue.CHANGE, Cue.GAP)
     if not any_says(after[:1], Cue.OF):
-        return any_says(frame.setting.labels, Cue.SHARE) and any_says(
-            frame.setting.labels, *changes
-        )
+        labels = frame.setting.labels
+        return any_says(labels, Cue.SHARE) and any_says(labels, *changes)
     if any_says(after[1:2], Cue.ARTICLE, Cue.REFERS_BACK):
         return any_says(after[2:3], *changes)
     return any_says(after[1:2], *changes) and any_says(frame.clause.before, Cue.SHARE)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from agentlab.analyst.claims import periods
-from agentlab.analyst.claims.mentions import DASHES, NOBODY, Mention, any_says
+from agentlab.analyst.claims.parsing.mentions import DASHES, NOBODY, Mention, any_says
 from agentlab.analyst.claims.vocabulary import SUPERLATIVES, Cue
 from agentlab.figures.numbers import Number
 
@@ -65,9 +65,8 @@ def _demoted(before: Mention, mention: Mention, after: Mention) -> Mention:
         return replace(mention, number=None) if number.is_percent and is_period else mention
     if not number.is_bare or number.scale or number.signed or after.says(Cue.TIMES, Cue.POINTS):
         return mention
-    is_code = (after.start == mention.end and after.text.isalpha()) or re.match(
-        r"0\d", mention.text
-    )
+    is_glued = after.start == mention.end and after.text.isalpha()
+    is_code = is_glued or re.match(r"0\d", mention.text)
     opens_title = after.text in (".", ")", "-") or (after.text.istitle() and not after.axis)
     numbers_title = before is NOBODY and number.value < 20 and opens_title
     is_small = number.value < 100 and number.precision == 1
@@ -86,10 +85,9 @@ def _shared_units(mentions: list[Mention]) -> list[Mention]:
         is_linked = link.says(Cue.AND, Cue.TO, Cue.THAN) or link.text in (",", *DASHES)
         if is_linked and first.number and first.number.is_bare and second.number:
             # "From 950,000 to 1.1 M€" shares the currency, and not the scale.
-            is_in_full = abs(first.number.value).scaleb(second.number.scale - 2) > abs(
-                second.number.value
-            )
-            unit = replace(second.number, scale=0) if is_in_full else second.number
+            unit = second.number
+            if abs(first.number.value).scaleb(unit.scale - 2) > abs(unit.value):
+                unit = replace(unit, scale=0)
             result[index] = replace(first, number=with_unit(first.number, unit))
     return result
 

@@ -1,8 +1,10 @@
 """When not to judge: a target is no claim, and words that we cannot read forbid a verdict."""
 
-from agentlab.analyst.claims.frames import Frame
-from agentlab.analyst.claims.mentions import NOBODY, Mention, any_says
-from agentlab.analyst.claims.questions import TIME, is_within_year, without
+from agentlab.analyst.claims.context.frames import Frame
+from agentlab.analyst.claims.parsing.clauses import Clause
+from agentlab.analyst.claims.parsing.mentions import NOBODY, any_says
+from agentlab.analyst.claims.questions import Question
+from agentlab.analyst.claims.scope import TIME
 from agentlab.analyst.claims.vocabulary import DIRECTIONS, GLUE, SUPERLATIVES, Cue
 from agentlab.figures.numbers import Number
 
@@ -10,6 +12,7 @@ _MEASURES = (Cue.AMOUNT, Cue.SALES, Cue.QUANTITY)
 _ANCHORS = (*_MEASURES, Cue.TOTAL, Cue.OVERALL, Cue.AVERAGE)
 _TOPICS = (*_ANCHORS, Cue.SOLD, Cue.ROWS, Cue.RISE, Cue.FALL, Cue.EVERY, Cue.NONE)
 _STATES_FACT = (Cue.SHARE, Cue.ROSE, Cue.FELL, Cue.THAN)
+_EXACT_WITH = {"price": Cue.AVERAGE, "rows": Cue.ROWS}
 _SHORT_LABEL = 3
 
 
@@ -42,7 +45,7 @@ def is_obscure(frame: Frame) -> bool:
     clause = frame.clause
     words = frame.lead_in[::-1] + clause.words
     # In "At the height of the season, December made 1", the month says it all.
-    earlier = () if is_within_year(frame.subject) else frame.said_before
+    earlier = () if frame.subject.is_within_year else frame.said_before
     is_narrowed = any_says(clause.words + frame.setting.labels + earlier, Cue.NARROWING)
     is_exception = clause.says(Cue.EVERY) and not clause.figures  # "All grew but the North."
     is_remainder = any_says(words, Cue.OTHERS, Cue.BLANK)
@@ -51,51 +54,44 @@ def is_obscure(frame: Frame) -> bool:
         or (is_narrowed and not is_exception)
         or (any_says(words, Cue.GAP) and any_says(words, *SUPERLATIVES))
         or (is_remainder and not any_says(words, Cue.THAN, Cue.EVERY, *SUPERLATIVES))
-        or (not without(frame.scope, TIME) and _has_unknown_subject(frame))
+        or (not frame.scope.members and _has_unknown_subject(frame))
     )
 
 
 def names_a_stranger(frame: Frame) -> bool:
-    """Whether an unknown word stands where a member would, so that the figure is only its part."""
-    for clause in (frame.clause, *frame.lead_clauses):
-        padded = (NOBODY, NOBODY, *clause.words, NOBODY)
-        for index, word in enumerate(clause.words):
-            second_last, last, _, following = padded[index : index + 4]
-            is_glossed = following.is_member and following.start > word.end + 1  # "Lamps (Lampes)".
-            if not word.may_be_noun or last.number or is_glossed:
-                continue
-            is_title_case = last.text.istitle() and not last.says(*GLUE)
-            if word.text[0].isupper() and (index or clause.opens_with(",")) and not is_title_case:
-                return True  # "In Paris".
-            if last.says(Cue.OF, Cue.FROM) and second_last.says(*_MEASURES):
-                return True  # "Le CA des tablettes".
-            is_verb = word.text.endswith("s") and last.is_member
-            if following.says(*_MEASURES) and not is_verb:
-                return True  # "Tablet revenue".
-            if clause is frame.clause and _is_plural_noun(
-                word, *padded[index : index + 2], following
-            ):
-                return True  # "The North's tablets".
-    return False
+    """Whether an unknown word stands where a member would: the figure is then only its part."""
+    return any(
+        _is_stranger(clause, index, is_main=clause is frame.clause)
+        for clause in (frame.clause, *frame.lead_clauses)
+        for index, word in enumerate(clause.words)
+        if word.may_be_noun
+    )
 
 
-def hides_direction(frame: Frame) -> bool:
-    """`The North cratered by 5%`: only an unknown verb says which way."""
+def hides_direction(frame: Frame, number: Number) -> bool:
+    """`The North nosedived by 5%`: only an unknown verb says which way."""
     clause = frame.clause
     is_told = any_says(clause.words + frame.setting.labels, Cue.CHANGE, Cue.GAP, *DIRECTIONS)
-    return not is_told and any(word.unknown for word in clause.head[-2:])
+    return not (is_told or number.signed) and any(word.unknown for word in clause.head[-2:])
 
 
-def is_about_sales(frame: Frame, number: Number) -> bool:
-    """Whether a figure that fits no reading was surely meant as a figure of the data."""
-    clause = frame.clause
-    words = frame.said_before + clause.words + frame.setting.labels
+def may_accuse(frame: Frame, number: Number, question: Question) -> bool:
+    """Whether a figure that fits no reading was surely meant as the answer to this question."""
+    clause, labels = frame.clause, frame.setting.labels
+    # An order may span several rows, and a list price differs from the average one.
+    if question.measure in ("basket", "largest_row") or question.kind == "count":
+        return False
+    if question.measure in _EXACT_WITH and not any_says(frame.close, _EXACT_WITH[question.measure]):
+        return False
+    is_about_rows = any_says(frame.said_before, Cue.ROWS) and question.measure != "rows"
+    if is_about_rows or (question.kind == "share" and any_says(labels, Cue.RUNNING)):
+        return False
+    words = frame.said_before + clause.words + labels
     if any_says(words, *_TOPICS):
         return True
     if not any(word.unknown for word in clause.words + frame.lead_in):
         return bool(frame.scope) or any_says(frame.setting.titles, *_TOPICS)
-    counts_members = any(word.axis for word in clause.after[:1])
-    has_unit = number.currency or number.signed or counts_members
+    has_unit = number.currency or number.signed or any(word.axis for word in clause.after[:1])
     return bool(has_unit or any_says(frame.close, *_STATES_FACT)) and any(w.axis for w in words)
 
 
@@ -107,10 +103,20 @@ def _has_unknown_subject(frame: Frame) -> bool:
     return (first.may_be_noun and not is_anchored) or names_a_stranger(frame)
 
 
-def _is_plural_noun(word: Mention, second_last: Mention, last: Mention, following: Mention) -> bool:
-    """A word in -s is a verb if a figure or its article comes next."""
+def _is_stranger(clause: Clause, index: int, *, is_main: bool) -> bool:
+    second_last, last, word, following = (NOBODY, NOBODY, *clause.words, NOBODY)[index : index + 4]
+    if last.number or (following.is_member and following.start > word.end + 1):
+        return False  # A unit, or a translation: "Lamps (Lampes)".
+    is_title_case = last.text.istitle() and not last.says(*GLUE)
+    if word.text[0].isupper() and (index or clause.opens_with(",")) and not is_title_case:
+        return True  # "In Paris".
+    if last.says(Cue.OF, Cue.FROM) and second_last.says(*_MEASURES):
+        return True  # "Le CA des tablettes".
+    ends_in_s = word.text.endswith("s")
+    if following.says(*_MEASURES):
+        return not (ends_in_s and last.is_member)  # "Tablet revenue", not "North enjoys revenue".
+    # "The North's tablets". A word in -s is a verb if a figure or its article comes next.
     has_object = following.number or following.says(Cue.ARTICLE, Cue.HEDGE, Cue.OVER, Cue.UNDER)
-    is_placed = last.text in ("", "s") or last.says(Cue.ARTICLE, Cue.OF, Cue.FROM)
-    is_placed = is_placed or (last.axis == TIME and second_last.says(Cue.WITHIN))
-    is_verb = has_object and not following.says(Cue.OF)
-    return word.text.endswith("s") and is_placed and not is_verb
+    is_noun = last.text in ("", "s") or last.says(Cue.ARTICLE, Cue.OF, Cue.FROM)
+    is_noun = is_noun or (last.axis == TIME and second_last.says(Cue.WITHIN))
+    return is_main and ends_in_s and is_noun and (following.says(Cue.OF) or not has_object)

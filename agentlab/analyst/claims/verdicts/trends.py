@@ -1,22 +1,21 @@
 """Directions and comparisons stated without a figure: `every region grew`, `North beat South`."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
-from itertools import pairwise
 
 from agentlab.analyst.claims import periods
-from agentlab.analyst.claims.claim import UNCHECKED, Finding, unanimous
-from agentlab.analyst.claims.clauses import Clause
-from agentlab.analyst.claims.comparisons import comparisons
-from agentlab.analyst.claims.doubts import is_obscure, is_proposal
-from agentlab.analyst.claims.frames import Frame
+from agentlab.analyst.claims.claim import UNCHECKED, Finding, Judged, unanimous
+from agentlab.analyst.claims.context.frames import Frame
 from agentlab.analyst.claims.ledger import Ledger
-from agentlab.analyst.claims.measures import measures
-from agentlab.analyst.claims.mentions import NOBODY, Mention, any_says, first_saying
-from agentlab.analyst.claims.questions import TIME, Question, during, only, without
-from agentlab.analyst.claims.roles import scope_of
-from agentlab.analyst.claims.scopes import subjects
+from agentlab.analyst.claims.meaning.comparisons import comparisons
+from agentlab.analyst.claims.meaning.doubts import is_obscure, is_proposal
+from agentlab.analyst.claims.meaning.measures import measures
+from agentlab.analyst.claims.meaning.subjects import subjects
+from agentlab.analyst.claims.parsing.clauses import Clause
+from agentlab.analyst.claims.parsing.mentions import NOBODY, Mention, any_says, first_saying
+from agentlab.analyst.claims.parsing.roles import scope_of
+from agentlab.analyst.claims.questions import Question
+from agentlab.analyst.claims.scope import TIME, Scope
 from agentlab.analyst.claims.vocabulary import SUPERLATIVES, UP, Cue
 
 _MOVES = (Cue.ROSE, Cue.FELL, Cue.FLAT)
@@ -25,7 +24,7 @@ _QUANTIFIERS = (Cue.EVERY, Cue.NONE, Cue.ONLY)
 _FLAT, _NOT_FLAT = 2, 5
 
 
-def judge_direction(frame: Frame, ledger: Ledger) -> Iterator[tuple[Mention, Finding]]:
+def judge_direction(frame: Frame, ledger: Ledger) -> Judged:
     clause = frame.clause
     cues = (*_MOVES, Cue.MORE, Cue.LESS) if frame.roles.bases else _MOVES
     verb = first_saying(clause.head, *cues)
@@ -40,25 +39,12 @@ def judge_direction(frame: Frame, ledger: Ledger) -> Iterator[tuple[Mention, Fin
         if pair.fair
     ]
     if findings := list(filter(None, (_judge(frame, verb, one, ledger) for one in questions))):
-        yield _tally(clause) or verb, unanimous(findings)
-
-
-def quantified(clause: Clause, *cues: Cue) -> str | None:
-    """The column or grain of time in `every region`, `all four quarters` or `the only region`."""
-    skipped = (Cue.ARTICLE, Cue.OF, Cue.OTHERS)
-    words = [word for word in clause.words if not word.count and not word.says(*skipped)]
-    return next(
-        (noun.noun for word, noun in pairwise(words) if word.says(*cues) and noun.noun), None
-    )
-
-
-def _tally(clause: Clause) -> Mention | None:
-    return next((word for word in clause.words if word.tally), None)
+        yield clause.tally or verb, unanimous(findings)
 
 
 def _is_plain_statement(frame: Frame) -> bool:
     """It has a subject, and neither a figure nor a superlative that makes the claim instead."""
-    clause, members = frame.clause, without(frame.scope, TIME)
+    clause, members = frame.clause, frame.scope.members
     gives_level = frame.is_start or any_says(clause.prefix, Cue.TO)
     if clause.figures and not (gives_level and clause.is_percent == _is_about_share(frame)):
         return False
@@ -68,7 +54,7 @@ def _is_plain_statement(frame: Frame) -> bool:
         return len(members) == 1 and clause.says(*_MOVES)
     words = clause.words + frame.said_before
     has_subject = any_says(words, Cue.AMOUNT, Cue.SALES, Cue.QUANTITY, Cue.EVERY, Cue.NONE)
-    return bool(has_subject or members or frame.roles.bases or _tally(clause))
+    return bool(has_subject or members or frame.roles.bases or clause.tally)
 
 
 def _is_about_share(frame: Frame) -> bool:
@@ -84,9 +70,9 @@ def _from_start_to_end(frame: Frame) -> Frame:
     ends = [one.scope for one in frame.earlier[-1:]]
     if any_says(frame.following.prefix, Cue.TO):
         ends.insert(0, scope_of(frame.later[0][1].subjects))
-    end = next((one[TIME] for one in ends if TIME in one), (periods.ALL,))
-    scope = during(frame.scope, *periods.narrowed(frame.scope[TIME], end))
-    return replace(frame, scope=scope, base=only(frame.scope, TIME), earlier=())
+    end = next((one.when for one in ends if TIME in one), (periods.ALL,))
+    scope = frame.scope.during(*periods.narrowed(frame.scope.when, end))
+    return replace(frame, scope=scope, base=frame.scope.time, earlier=())
 
 
 def _judge(frame: Frame, verb: Mention, question: Question, ledger: Ledger) -> Finding | None:
@@ -103,7 +89,7 @@ def _judge(frame: Frame, verb: Mention, question: Question, ledger: Ledger) -> F
         outcomes.append(((holds != frame.clause.says(Cue.NOT)) == is_meant, is_meant, case, truth))
     if not outcomes:
         return None
-    if tally := _tally(frame.clause):
+    if tally := frame.clause.tally:
         count = sum(is_right for is_right, *_ in outcomes)
         if tally.tally[1] != len(outcomes):
             return UNCHECKED
@@ -114,21 +100,16 @@ def _judge(frame: Frame, verb: Mention, question: Question, ledger: Ledger) -> F
 
 def _cases(clause: Clause, question: Question, ledger: Ledger) -> list[tuple[Question, bool]]:
     """One comparison per member concerned, and whether the verb is said to hold for it."""
-    scope, base = question.scope, question.base or {}
-    axis = (_tally(clause) or NOBODY).noun or quantified(clause, *_QUANTIFIERS)
-    for column, rivals in without(base, TIME).items():
+    scope, base = question.scope, question.base or Scope()
+    axis = (clause.tally or NOBODY).noun or clause.quantified(*_QUANTIFIERS)
+    is_denied = clause.says(Cue.NONE)
+    for column, rivals in base.members.items():
         if rivals != scope.get(column):
             others = [(one,) for one in ledger.members(column) if one and one not in rivals]
-            return [
-                (
-                    replace(
-                        question, scope={**scope, column: own}, base={**base, column: (rival,)}
-                    ),
-                    not clause.says(Cue.NONE),
-                )
-                for own in ([scope[column]] if column in scope else others * (axis == column))
-                for rival in rivals
-            ]
+            own = [scope[column]] if column in scope else others if axis == column else []
+            bases = [replace(question, base=base.limited(column, rival)) for rival in rivals]
+            cases = [replace(one, scope=scope.limited(column, *it)) for it in own for one in bases]
+            return [(case, not is_denied) for case in cases]
     is_only = clause.says(Cue.ONLY)
     listed = (column for column, items in question.members.items() if is_only or len(items) > 1)
     axis = axis or next(listed, None)
@@ -138,7 +119,7 @@ def _cases(clause: Clause, question: Question, ledger: Ledger) -> list[tuple[Que
     if clause.says(Cue.EXCLUDING):
         return [(case, item not in (named or ())) for item, case in ledger.split(question, axis)]
     return [
-        (case, not clause.says(Cue.NONE) and (not named or item in named))
+        (case, not is_denied and (not named or item in named))
         for item, case in ledger.split(question, axis)
         if is_only or not named or item in named
     ]
@@ -146,17 +127,17 @@ def _cases(clause: Clause, question: Question, ledger: Ledger) -> list[tuple[Que
 
 def _change(frame: Frame, case: Question, ledger: Ledger) -> Decimal | None:
     """In percent. `Grew faster than the North` compares two growth rates, not two amounts."""
-    base = case.base or {}
+    base = case.base or Scope()
     if _is_about_share(frame):
         return ledger.answer(replace(case, kind="points"))
-    if not frame.clause.says(*_MOVES) or without(base, TIME) == case.members:
+    if not frame.clause.says(*_MOVES) or base.members == case.members:
         as_rate = frame.clause.says(Cue.FLAT)
         return ledger.answer(replace(case, kind="growth") if as_rate else case)
     if not frame.clause.says(Cue.FASTER, Cue.MORE):
         return None
     rates = []
     for scope in (case.scope, base):
-        pair = next(comparisons(replace(frame, base={}), scope, ledger), None)
+        pair = next(comparisons(replace(frame, base=Scope()), scope, ledger), None)
         rates.append(pair and ledger.answer(Question("growth", case.measure, *pair.value)))
     own, other = rates
     return None if own is None or other is None else own - other

@@ -1,27 +1,20 @@
-"""Last step for a figure: it is set against the true value of each of its readings."""
+"""A figure is set against the true value of each of its readings."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from agentlab.analyst.claims import periods
-from agentlab.analyst.claims.claim import UNCHECKED, Finding, Verdict
-from agentlab.analyst.claims.doubts import (
-    hides_direction,
-    is_about_sales,
-    is_obscure,
-    is_proposal,
-    may_be_target,
-    names_a_stranger,
-)
-from agentlab.analyst.claims.frames import Frame
-from agentlab.analyst.claims.groups import with_unit
+from agentlab.analyst.claims.claim import UNCHECKED, Finding, Judged, Verdict
+from agentlab.analyst.claims.context.frames import Frame
 from agentlab.analyst.claims.ledger import Ledger
-from agentlab.analyst.claims.measures import RHYTHMS, is_approximate
-from agentlab.analyst.claims.mentions import Mention, any_says
-from agentlab.analyst.claims.questions import TIME, Question, Scope
-from agentlab.analyst.claims.readings import Reading, readings
-from agentlab.analyst.claims.trends import quantified
+from agentlab.analyst.claims.meaning import doubts
+from agentlab.analyst.claims.meaning.measures import rhythms
+from agentlab.analyst.claims.meaning.readings import Reading, readings
+from agentlab.analyst.claims.parsing.figures import with_unit
+from agentlab.analyst.claims.parsing.mentions import Mention, any_says
+from agentlab.analyst.claims.questions import Question
+from agentlab.analyst.claims.scope import TIME, Scope
 from agentlab.analyst.claims.vocabulary import DIRECTIONS, Cue
 from agentlab.config import Language
 from agentlab.figures.formatting import format_number, rounded
@@ -33,32 +26,29 @@ _SIGNED = ("growth", "difference", "points")
 _OPPOSITE_SIGNS = str.maketrans("+-−–", "-+++")
 
 
-def judge_figures(
-    frame: Frame, ledger: Ledger, lang: Language
-) -> Iterator[tuple[Mention, Finding]]:
-    figures = frame.clause.figures
-    if is_proposal(frame):
+def judge_figures(frame: Frame, ledger: Ledger, lang: Language) -> Judged:
+    if doubts.is_proposal(frame):
         return
-    lists = _one_per_figure(frame, ledger) if len(figures) > 1 else {}
-    for index, mention in enumerate(figures):
-        if len(figures) > 1 and not lists:
-            yield mention, UNCHECKED
-            continue
-        own = replace(frame, scope={**frame.scope, **{a: (b[index],) for a, b in lists.items()}})
-        figure = _Figure(own, mention, _number(frame, mention), ledger, lang)
-        finding = figure.judge()
-        if finding.verdict == "verified" or not may_be_target(frame, figure.number):
+    for mention, scope in zip(frame.clause.figures, _one_each(frame, ledger), strict=False):
+        number = _number(frame, mention)
+        finding = UNCHECKED
+        if scope is not None:
+            finding = _Figure(replace(frame, scope=scope), mention, number, ledger, lang).judge()
+        if finding.verdict == "verified" or not doubts.may_be_target(frame, number):
             yield mention, finding
 
 
-def _one_per_figure(frame: Frame, ledger: Ledger) -> Scope:
-    """The names that go with a list of figures, or else as many quarters or months."""
-    count = len(frame.clause.figures)
-    named = {axis: items for axis, items in frame.scope.items() if len(items) == count}
-    grains = [grain for cue, grain in RHYTHMS.items() if any_says(frame.close, cue)]
-    grains += [periods.grain(periods.ends(one)[0]) for one in frame.scope.get(TIME, ())]
-    series = (ledger.units(frame.scope, grain) for grain in grains if grain in periods.GRAINS)
-    return named or next(({TIME: tuple(units)} for units in series if len(units) == count), {})
+def _one_each(frame: Frame, ledger: Ledger) -> Sequence[Scope | None]:
+    """A list of figures goes with as many names, or else with as many quarters or months."""
+    scope, count = frame.scope, len(frame.clause.figures)
+    if count < 2:
+        return [scope]
+    grains = [*rhythms(frame.close), *map(periods.unit, scope.when)]
+    series = ((TIME, ledger.units(scope, grain)) for grain in grains if grain != "span")
+    for axis, items in (*scope.members.items(), (TIME, scope.when), *series):
+        if len(items) == count:
+            return [scope.limited(axis, item) for item in items]
+    return [None] * count
 
 
 def _number(frame: Frame, mention: Mention) -> Number:
@@ -82,34 +72,35 @@ class _Figure:
     lang: Language
 
     def judge(self) -> Finding:
-        if is_obscure(self.frame) or self._has_foreign_unit():
+        """Verified by any fair reading; wrong only if no reading at all comes close."""
+        frame = self.frame
+        if doubts.is_obscure(frame) or self._has_foreign_unit():
             return UNCHECKED
         likeliest: tuple[Reading, Decimal] | None = None
         is_excused = False
-        for reading in readings(self.frame, self.number, self.ledger):
-            if (truth := self._truth(reading.question)) is None:
+        for reading in readings(frame, self.number, self.ledger):
+            question = reading.question
+            if (truth := self._truth(question)) is None:
                 continue
-            if likeliest and self.frame.clause.bound and not _is_alike(reading, likeliest[0]):
+            if likeliest and frame.clause.bound and not _is_alike(question, likeliest[0].question):
                 continue  # Some other kind of figure would meet a bound by luck.
-            is_blind = reading.question.kind in _SIGNED and self._has_unknown_sign()
-            verdict = self._compare(abs(truth) if is_blind else _as_written(truth, reading))
-            if verdict == "verified" and reading.fair and not is_blind:
-                if names_a_stranger(self.frame):
-                    return Finding("unchecked", reading.question)
-                return Finding(verdict, reading.question, _tidy(truth))
+            is_blind = question.kind in _SIGNED and doubts.hides_direction(frame, self.number)
+            verdict = self._compare(abs(truth) if is_blind else reading.as_written(truth))
+            if verdict == "verified" and reading.fair:
+                if is_blind or doubts.names_a_stranger(frame):
+                    return Finding("unchecked", question)
+                return Finding(verdict, question, _tidy(truth))
             is_excused = is_excused or verdict != "wrong"
             if reading.fair and not likeliest:
                 likeliest = reading, truth
         if likeliest is None:
             return UNCHECKED
         reading, truth = likeliest
-        if is_excused or not self._may_accuse(reading):
+        may_accuse = doubts.may_accuse(frame, self.number, reading.question)
+        if is_excused or not may_accuse or self._fits_unknown_member(reading):
             return Finding("unchecked", reading.question)
-        correction = self._correction(_as_written(truth, reading))
+        correction = self._correction(reading.as_written(truth))
         return Finding("wrong", reading.question, _tidy(truth), correction)
-
-    def _has_unknown_sign(self) -> bool:
-        return not self.number.signed and hides_direction(self.frame)
 
     def _has_foreign_unit(self) -> bool:
         """Dollars in a file of euros, or a count of something unknown."""
@@ -121,7 +112,7 @@ class _Figure:
     def _truth(self, question: Question) -> Decimal | None:
         """`Every region exceeds 100` is about the one that comes closest to failing."""
         clause = self.frame.clause
-        every = quantified(clause, Cue.EVERY, Cue.NONE)
+        every = clause.quantified(Cue.EVERY, Cue.NONE)
         if any_says(clause.prefix, Cue.BETWEEN):
             every = every or question.per
         if every in self.ledger.sales.rankings:
@@ -164,16 +155,6 @@ class _Figure:
         may_be_hedged = number.precision >= 1 and any(word.unknown for word in clause.head[-1:])
         return "unchecked" if may_be_hedged else "wrong"
 
-    def _may_accuse(self, reading: Reading) -> bool:
-        question = reading.question
-        is_about_rows = any_says(self.frame.said_before, Cue.ROWS) and question.measure != "rows"
-        is_running = any_says(self.frame.setting.labels, Cue.RUNNING) and question.kind == "share"
-        if is_about_rows or is_running or question.kind == "count":
-            return False
-        if is_approximate(self.frame, question.measure):
-            return False
-        return is_about_sales(self.frame, self.number) and not self._fits_unknown_member(reading)
-
     def _fits_unknown_member(self, reading: Reading) -> bool:
         """Whether an unknown word may be a member, translated or misspelt, that has this figure."""
         question = reading.question
@@ -181,7 +162,7 @@ class _Figure:
         if could_be_luck or not any(word.may_be_noun for word in self.frame.close):
             return False
         return any(
-            self.number.agrees_with(_as_written(value, reading))
+            self.number.agrees_with(reading.as_written(value))
             for column in self.ledger.short_columns
             if column not in question.scope
             for value in self.ledger.by_member(question, column).values()
@@ -203,14 +184,8 @@ class _Figure:
         return lead + format_number(shown, self.lang, decimals) + text[end:]
 
 
-def _as_written(truth: Decimal, reading: Reading) -> Decimal:
-    return truth * reading.sign if reading.sign else abs(truth)
-
-
-def _is_alike(one: Reading, other: Reading) -> bool:
-    return replace(one.question, scope={}, base=None) == replace(
-        other.question, scope={}, base=None
-    )
+def _is_alike(one: Question, other: Question) -> bool:
+    return (one.kind, one.measure, one.per) == (other.kind, other.measure, other.per)
 
 
 def _tidy(truth: Decimal) -> Decimal:

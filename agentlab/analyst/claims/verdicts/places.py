@@ -1,4 +1,4 @@
-"""Last step for a rank: the members are put in order, and the place is looked up."""
+"""A rank: the members are put in order, and the place is looked up."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,27 +6,16 @@ from itertools import islice
 
 from agentlab.analyst.claims import periods
 from agentlab.analyst.claims.claim import UNCHECKED, Finding, unanimous
-from agentlab.analyst.claims.comparisons import comparisons
-from agentlab.analyst.claims.doubts import is_obscure
-from agentlab.analyst.claims.frames import Frame
+from agentlab.analyst.claims.context.frames import Frame
 from agentlab.analyst.claims.ledger import Ledger
-from agentlab.analyst.claims.measures import measures
-from agentlab.analyst.claims.mentions import any_says
-from agentlab.analyst.claims.questions import (
-    TIME,
-    Kind,
-    Measure,
-    Question,
-    Scope,
-    during,
-    is_undated,
-    merged,
-    only,
-    widened,
-    without,
-)
-from agentlab.analyst.claims.ranks import Rank
-from agentlab.analyst.claims.scopes import dated
+from agentlab.analyst.claims.meaning.comparisons import comparisons
+from agentlab.analyst.claims.meaning.doubts import is_obscure
+from agentlab.analyst.claims.meaning.measures import measures
+from agentlab.analyst.claims.meaning.ranks import Rank
+from agentlab.analyst.claims.meaning.subjects import dated
+from agentlab.analyst.claims.parsing.mentions import any_says
+from agentlab.analyst.claims.questions import Kind, Measure, Question
+from agentlab.analyst.claims.scope import TIME, Scope, during, only
 from agentlab.analyst.claims.vocabulary import DOWN, Cue
 
 _CHANGES = (Cue.RISE, Cue.FALL, Cue.ROSE, Cue.FELL, Cue.CHANGE)
@@ -44,11 +33,11 @@ def judge_rank(rank: Rank, ledger: Ledger) -> Finding:
 
 
 def _questions(rank: Rank, ledger: Ledger) -> Iterator[Question]:
-    frame = replace(rank.frame, base=only(rank.frame.base, TIME))
-    scope = merged(frame.scope, {rank.name.axis: rank.name.items})
+    frame = replace(rank.frame, base=rank.frame.base.time)
+    scope = frame.scope.merged(only(rank.name.axis, *rank.name.items))
     by_change = any_says(frame.clause.before + frame.setting.labels, *_CHANGES)
     for one in dated(scope, ledger):
-        if not (one.fair or _is_every_year(frame)) or is_undated(one.value):
+        if not (one.fair or _is_every_year(frame)) or one.value.is_undated:
             continue
         for measure in _measures(frame):
             if by_change:
@@ -80,17 +69,17 @@ def _measures(frame: Frame) -> list[Measure]:
 def _pools(rank: Rank, scope: Scope) -> list[Scope]:
     """A month is ranked within its year or within all the data; the text may say which."""
     if rank.name.axis != TIME:
-        return [without(scope, rank.name.axis)]
+        return [scope.without(rank.name.axis)]
     frame = rank.frame
     words = frame.clause.words + frame.said_before + frame.setting.labels
     for word in () if _is_every_year(frame) and periods.is_undated(rank.name.items[0]) else words:
-        is_wider = word.axis == TIME and word is not rank.name and word.items != scope[TIME]
-        if is_wider and periods.holds(word.items, scope[TIME]):
-            return [during(scope, *word.items)]
+        is_wider = word.axis == TIME and word is not rank.name and word.items != scope.when
+        if is_wider and periods.holds(word.items, scope.when):
+            return [scope.during(*word.items)]
     has_own_year = not periods.is_undated(rank.name.items[0])
     if has_own_year and TIME not in frame.setting.scope and not any_says(words, Cue.YEARLY):
-        return [widened(scope), without(scope, TIME)]
-    return [widened(scope)]
+        return [scope.widened(), scope.members]
+    return [scope.widened()]
 
 
 def _place(rank: Rank, question: Question, pool: Scope, ledger: Ledger) -> Finding | None:
@@ -100,11 +89,10 @@ def _place(rank: Rank, question: Question, pool: Scope, ledger: Ledger) -> Findi
         return None
     named = list(question.scope[axis])
     if axis == TIME:
-        named = [unit for period in named for unit in ledger.units({TIME: (period,)}, rank.among)]
-    base = None if question.base is None else without(question.base, axis)
-    values = ledger.by_member(
-        Question(_kind(frame, question), question.measure, pool, base), rank.among
-    )
+        named = [unit for period in named for unit in ledger.units(during(period), rank.among)]
+    base = None if question.base is None else question.base.without(axis)
+    ranked_by = Question(_kind(frame, question), question.measure, pool, base)
+    values = ledger.by_member(ranked_by, rank.among)
     if not named or not values.keys() >= set(named):
         return None
     by_fall = base is not None and any_says(frame.clause.words + frame.setting.labels, *DOWN)

@@ -9,7 +9,7 @@ from babel import Locale
 
 from agentlab.analyst.claims.ledger import Ledger
 from agentlab.analyst.claims.vocabulary import Cue, meanings, spellings
-from agentlab.analyst.claims.words import Phrase, phrase
+from agentlab.analyst.claims.vocabulary.words import Phrase, phrase
 from agentlab.config import Language
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from agentlab.analyst.claims.frames import Frame
-from agentlab.analyst.claims.mentions import Mention, any_says
+from agentlab.analyst.claims.context.frames import Frame
+from agentlab.analyst.claims.parsing.mentions import Mention, any_says
 from agentlab.analyst.claims.questions import Measure, Option
 from agentlab.analyst.claims.vocabulary import SUPERLATIVES, Cue
 from agentlab.figures.numbers import Number
 
-RHYTHMS = {Cue.MONTHLY: "month", Cue.QUARTERLY: "quarter", Cue.DAILY: "day", Cue.YEARLY: "year"}
+_RHYTHMS = {Cue.MONTHLY: "month", Cue.QUARTERLY: "quarter", Cue.DAILY: "day", Cue.YEARLY: "year"}
 _LINES = (Cue.ROWS, Cue.ORDERS)
 _MEASURES: dict[Cue, Measure] = {
     Cue.BASKET: "basket",
@@ -50,13 +50,9 @@ def measures(frame: Frame, number: Number | None = None) -> list[Option[Measure]
     return [Option("amount"), Option("quantity", fair=False)]
 
 
-def is_approximate(frame: Frame, measure: Measure) -> bool:
-    """An order may span several rows, and a list price differs from the average one."""
-    if measure == "price":
-        return not any_says(frame.close, Cue.AVERAGE)
-    if measure == "rows":
-        return not any_says(frame.close, Cue.ROWS)
-    return measure in ("basket", "largest_row")
+def rhythms(words: Sequence[Mention]) -> list[str]:
+    """The grains of time that words such as `monthly` name."""
+    return [grain for cue, grain in _RHYTHMS.items() if any_says(words, cue)]
 
 
 def averaged_over(frame: Frame, columns: Sequence[str]) -> list[Option[str | None]]:
@@ -105,8 +101,7 @@ def _money(frame: Frame, cue: Cue | None, *, is_own: bool) -> list[Option[Measur
 
 def _per(words: Sequence[Mention], *markers: Cue) -> str | None:
     nouns = (noun.noun for word, noun in pairwise(words) if word.says(*markers) and not noun.number)
-    rhythms = (grain for cue, grain in RHYTHMS.items() if any_says(words, cue))
-    return next(filter(None, nouns), None) or next(rhythms, None)
+    return next(filter(None, (*nouns, *rhythms(words))), None)
 
 
 def _named(words: Iterable[Mention]) -> Cue | None:
