@@ -1,6 +1,6 @@
 """The `agentlab` command, and the one place where an error becomes an exit code."""
 
-import os
+import io
 import sys
 from importlib import import_module
 from typing import Annotated, Any
@@ -31,6 +31,8 @@ class Commands(TyperGroup):
         return typer.main.get_command(single)
 
     def invoke(self, ctx: Any) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")  # Not every terminal can show every sign.
         try:
             return super().invoke(ctx)
         except AgentlabError as error:
@@ -39,10 +41,6 @@ class Commands(TyperGroup):
             help_command = " ".join(filter(None, ["agentlab", ctx.invoked_subcommand, "--help"]))
             hint = f"See `{help_command}`."
             raise _fail(error.format_message(), hint, ExitCode.BAD_INPUT) from error
-        except BrokenPipeError as error:
-            # The reader of a pipe, such as `head`, has what it wanted.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            raise typer.Exit(ExitCode.DONE) from error
         except OSError as error:
             cause = f"{error.filename}: {error.strerror}." if error.filename else f"{error}."
             hint = "Check the path, its permissions and the free space."

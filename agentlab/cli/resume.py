@@ -25,6 +25,7 @@ def resume(
     as_json: AsJson = False,
 ) -> None:
     """Finish a stopped run or bench. Only the calls that were in flight are paid again."""
+    from agentlab.render.console import notice
     from agentlab.runs.finding import BENCH
     from agentlab.runs.run import Run
 
@@ -37,6 +38,8 @@ def resume(
         raise Exit(finish_bench(run, budget=budget, as_json=as_json))
     if single.started.command == "analyse":
         raise Exit(_analysis(single.folder, budget, as_json))
+    if single.finished:
+        notice(f"{run} had already ended: nothing is run again.")
     answer = approve if approve or reject else None
     raise Exit(_dossier(single.folder, budget, answer, as_json))
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from agentlab.cost.measures import uncounted
 from agentlab.cost.samples import Profile, Sample
 from agentlab.errors import UserError
 from agentlab.resources import bundled
@@ -114,6 +115,9 @@ def _read(root: Path) -> tuple[list[Sample], list[UserError]]:
     for run, bench in runs_under(root) if root.is_dir() or is_one_run(root) else ():
         if isinstance(run, UserError):
             errors.append(run)
+        elif uncounted(run.calls):
+            cause = f"The cost of {run.folder} is unknown: its server did not count the tokens."
+            errors.append(UserError(cause, hint="Pass --from a run on a server that counts them."))
         else:
             samples.append(Sample.of(run, bench))
     return samples, errors

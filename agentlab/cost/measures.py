@@ -56,6 +56,11 @@ def billed(calls: Iterable[Call]) -> list[tuple[str, Usage]]:
     return [(call.model, call.usage) for call in calls if call.usage]
 
 
+def uncounted(calls: Iterable[Call]) -> bool:
+    """Whether a server answered without counting its tokens: the cost is then unknown."""
+    return any(call.outcome == "ok" and call.usage is None for call in calls)
+
+
 def measure(run: Run, prices: Prices, day: date | None = None) -> Measures:
     """Measures at the prices of `day`; by default, of the day on which the run began."""
     started = run.started
@@ -84,7 +89,7 @@ def measure(run: Run, prices: Prices, day: date | None = None) -> Measures:
         calls=len(calls),
         failed_calls=sum(call.outcome != "ok" for call in calls),
         **tokens.model_dump(),
-        cost_usd=prices.usd(billed(calls), day),
+        cost_usd=None if uncounted(calls) else prices.usd(billed(calls), day),
         unconfirmed_usd=prices.usd(((s.model, s.at_most) for s in run.unanswered.values()), day),
         judge_cost_usd=prices.usd(billed(c for c in run.calls if c.role == "judge"), day),
         priced_on=day,

@@ -1,16 +1,23 @@
 """Results go to stdout; progress, notices and errors go to stderr."""
 
 import json
-import sys
+import os
 
 from rich.console import Console
 from rich.text import Text
 
 from agentlab.figures.escaping import printable
 
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """A reader such as `head` has left: the command goes on, and keeps its exit code."""
+        os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
+
+
 # Markup is off, so that text from a file or a model stays text. Style with `Text`.
-out = Console(markup=False, highlight=False, emoji=False)
-err = Console(markup=False, highlight=False, emoji=False, stderr=True)
+out = _Console(markup=False, highlight=False, emoji=False)
+err = _Console(markup=False, highlight=False, emoji=False, stderr=True)
 
 SIMULATED = "SIMULATED: no real model answered; this says nothing of a model's quality."
 
@@ -31,4 +38,7 @@ def print_error(cause: str, remedy: str, *, label: str = "Error") -> None:
 
 def print_json(document: object) -> None:
     # ASCII escapes keep the document whole in any locale, and harmless in any terminal.
-    sys.stdout.write(json.dumps(document, indent=2, allow_nan=False) + "\n")
+    try:
+        print(json.dumps(document, indent=2, allow_nan=False), flush=True)
+    except BrokenPipeError:
+        out.on_broken_pipe()

@@ -72,7 +72,7 @@ def _lines(m: Measures) -> Iterator[tuple[str, list[str]]]:
 
 def _cost(m: Measures) -> Iterator[str]:
     if m.cost_usd is None:
-        yield "unknown: a model has no price (PRIX_JSON gives it one)"
+        yield "unknown: no price (PRIX_JSON gives one), or no token count"
     else:
         notional = " (notional: nothing was paid)" if m.simulated else ""
         yield f"{dollars(m.cost_usd)} at the prices of {m.priced_on}{notional}"

@@ -8,8 +8,9 @@ from rich.table import Table
 
 from agentlab.bench.metrics import figure
 from agentlab.bench.review import FEWEST_TO_CORRELATE, SCORES, TOP_SCORE, Review
+from agentlab.figures.escaping import printable
 from agentlab.render.comparison import counted
-from agentlab.render.console import SIMULATED, err, notice, out, plain, print_json, printable
+from agentlab.render.console import SIMULATED, err, notice, out, plain, print_json
 from agentlab.resources import read_text
 
 _QUESTION = f"Your score from 0 to {TOP_SCORE} (s to skip, q to stop): "

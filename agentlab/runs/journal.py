@@ -11,6 +11,7 @@ from pathlib import Path
 from platform import python_version
 from typing import Any, Literal
 
+from agentlab.errors import UserError
 from agentlab.runs.events import Event, Resumed, RunConfig, Started
 from agentlab.runs.folders import exclusive, stop_when_full
 from agentlab.runs.run import JOURNAL, Run
@@ -62,6 +63,10 @@ class Journal:
         with exclusive(folder):
             journal = cls(Run.open(folder, with_replies=True))
             with journal._file as file:
+                if journal.run.status == "complete":
+                    raise UserError(
+                        f"Another process has just finished {folder}.", hint="Read its result."
+                    )
                 file.truncate((folder / JOURNAL).read_bytes().rfind(b"\n") + 1)
                 before = journal.run.started.fingerprints
                 changed = [name for name in before if fingerprints.get(name) != before[name]]

@@ -1,3 +1,4 @@
+import os
 import re
 import subprocess
 import sys
@@ -126,3 +127,23 @@ def test_a_command_imports_only_what_it_needs(arguments, unwanted):
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     assert " typer" in imports
     assert f" {unwanted}" not in imports
+
+
+@pytest.mark.parametrize("flags", [[], ["--json"]])
+@pytest.mark.parametrize(("claim", "code"), [("Total : 414 644 €.", 0), ("Total : 1 000 €.", 1)])
+def test_a_closed_pipe_does_not_change_the_exit_code(cli, flags, claim, code):
+    cli("init")
+    Path("report.md").write_text(claim)
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "agentlab", "verify", "report.md", "ventes.csv", *flags]
+    done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, text=True)
+    os.close(writer)
+    assert (done.returncode, "Error" in done.stderr) == (code, False)
+
+
+def test_a_terminal_that_knows_only_ascii_still_gets_the_timeline(cli):
+    cli("dossier", "--out", "run")
+    command = [sys.executable, "-m", "agentlab", "show", "run"]
+    printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert b"research-1" in printed

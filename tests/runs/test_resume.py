@@ -125,6 +125,8 @@ def test_resuming_a_finished_run_changes_nothing(cli, gemini):
         {path: path.read_bytes() for path in Path("run").iterdir()},
         len(gemini.requests),
     )
-    assert cli("resume", "run", "--json").json["status"] == "complete"
+    result = cli("resume", "run", "--json")
+    assert result.json["status"] == "complete"
+    assert "already ended" in result.stderr
     assert {path: path.read_bytes() for path in Path("run").iterdir()} == before
     assert len(gemini.requests) == requests
