@@ -35,6 +35,7 @@ class Flaw:
     outcome: str
     detail: str
     output_tokens: int = 0
+    said: str = ""
 
 
 def content_of(reply: types.GenerateContentResponse) -> types.Content:
@@ -92,8 +93,10 @@ def refusal_of(error: ProviderError) -> Flaw:
 
 
 def flaw_of(reply: types.GenerateContentResponse, agent: Agent, *, landing: bool) -> Flaw | None:
-    flaw = _flaw(reply, agent, landing=landing)
-    return flaw and replace(flaw, output_tokens=(usage_of(reply) or Usage()).output_tokens)
+    if flaw := _flaw(reply, agent, landing=landing):
+        usage = usage_of(reply) or Usage()
+        return replace(flaw, output_tokens=usage.output_tokens, said=_said(content_of(reply)))
+    return None
 
 
 def _flaw(reply: types.GenerateContentResponse, agent: Agent, *, landing: bool) -> Flaw | None:
@@ -102,7 +105,7 @@ def _flaw(reply: types.GenerateContentResponse, agent: Agent, *, landing: bool) 
     finish = reply.candidates[0].finish_reason if reply.candidates else None
     reason = finish.value if finish else "STOP"
     content = content_of(reply)
-    if reason in _CUT_SHORT and _loops(content):
+    if reason in _CUT_SHORT and _loops(_said(content)):
         return Flaw("looping", "it repeated itself up to the output limit")
     if reason != "STOP":
         kind = "cut_short" if reason in _CUT_SHORT else "blocked"
@@ -121,10 +124,13 @@ def _flaw(reply: types.GenerateContentResponse, agent: Agent, *, landing: bool) 
     return None
 
 
-def _loops(content: types.Content) -> bool:
-    said = (
+def _said(content: types.Content) -> str:
+    return "".join(
         str(part.function_call.args) if part.function_call else part.text or ""
         for part in content.parts or ()
     )
-    text = re.sub(r"\d+(?:[.)] |[.)]?\Z)", "", "".join(said))
+
+
+def _loops(said: str) -> bool:
+    text = re.sub(r"\d+(?:[.)] |[.)]?\Z)", "", said)
     return len(text) > _LOOP_CHARS and text.count(text[-_LOOP_CHARS:]) >= _LOOP_REPEATS

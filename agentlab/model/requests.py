@@ -24,8 +24,9 @@ _MOST_ALIKE = {"rejected": 1, "looping": 2, TOO_LONG: 4}
 _ALIKE_BEFORE_LANDING = {"looping": 1, "cut_short": 2}
 # In first output limits: three replies that fill a limit doubled each time go past it.
 _MOST_WASTE = 6
-_MODEL_S_MISTAKES = ("looping", "invalid_json", "malformed_call", "unknown_tool", "empty")
+_MISTAKES = ("looping", "invalid_json", "malformed_call", "unknown_tool", "empty")
 _PROBLEM_CHARS = 120
+_CHANCE_CHARS = 50
 _SHORT_RESULT_CHARS = 500
 # Room to think, in tokens, on top of twice the usual output.
 _ROOM = {"minimal": 1_024, "low": 4_096, "medium": 16_384, "high": 32_768, "xhigh": 49_152}
@@ -86,8 +87,27 @@ class Turn:
 
     def retry_after(self, flaw: Flaw) -> bool:
         """Prepare the next attempt; False if none is worth making."""
+        stuck = self._repeats(flaw)
         self.flaws.append(flaw)
         alike = sum(other.outcome == flaw.outcome for other in self.flaws)
+        self._adjust(flaw, alike)
+        if self.agent.tools and not self.landing and flaw.outcome not in TRANSIENT:
+            fumbled = stuck or alike >= _ALIKE_BEFORE_LANDING.get(flaw.outcome, 3)
+            self.landing = self.number > 0 if flaw.outcome == TOO_LONG else fumbled
+        elif stuck:
+            return False
+        return (
+            self.attempt <= MAX_ATTEMPTS
+            and alike < _MOST_ALIKE.get(flaw.outcome, MAX_ATTEMPTS)
+            and sum(other.output_tokens for other in self.flaws) <= self._most_waste
+        )
+
+    def _repeats(self, flaw: Flaw) -> bool:
+        """Told what was wrong, the model said the same again, at too great a length for chance."""
+        same = any(other.said == flaw.said for other in self.flaws)
+        return same and flaw.outcome in _MISTAKES and len(flaw.said) > _CHANCE_CHARS
+
+    def _adjust(self, flaw: Flaw, alike: int) -> None:
         if flaw.outcome == "cut_short":
             self.output_tokens = min(2 * self.output_tokens, MAX_OUTPUT_TOKENS)
         elif flaw.outcome == TOO_LONG:
@@ -95,19 +115,9 @@ class Turn:
             self.output_tokens = max(self.output_tokens // 2, self.least_output)
             self.contents = [_with_half_its_results(content) for content in self.contents]
         # One cut may be a long answer, or long thought; a second is the model's doing.
-        if flaw.outcome in _MODEL_S_MISTAKES or (flaw.outcome == "cut_short" and alike > 1):
-            # At a low temperature, the same request would get the same reply.
+        if flaw.outcome in _MISTAKES or (flaw.outcome == "cut_short" and alike > 1):
             self._correction = prompt("retry").replace("{problem}", flaw.detail[:_PROBLEM_CHARS])
             self.most_input += len(self._correction.encode())
-        if self.agent.tools and flaw.outcome not in TRANSIENT:
-            overflowed = flaw.outcome == TOO_LONG
-            fumbled = alike >= _ALIKE_BEFORE_LANDING.get(flaw.outcome, 3)
-            self.landing |= self.number > 0 if overflowed else fumbled
-        return (
-            self.attempt <= MAX_ATTEMPTS
-            and alike < _MOST_ALIKE.get(flaw.outcome, MAX_ATTEMPTS)
-            and sum(other.output_tokens for other in self.flaws) <= self._most_waste
-        )
 
     def _bound_input(self, text: bytes) -> int:
         # Prose runs near 4 characters a token; digits and signs can take a token each.

@@ -84,9 +84,9 @@ def test_a_claim_stands_for_a_missing_quote_and_a_gap_states_no_figure(replay):
     assert not any(map(str.isdigit, gaps))
 
 
-def test_a_call_written_as_text_never_reaches_the_report(replay, analysis):
+def test_a_call_written_as_text_is_tried_twice_and_never_reaches_the_report(replay, analysis):
     result = replay(analysis, "code-without-its-table", "call-written-as-text")
-    assert calls_of("analysis")[:3] == [("ok", False), ("ok", False), ("unknown_tool", True)]
+    assert calls_of("analysis") == [("ok", False)] * 2 + [("unknown_tool", True)] * 2
     assert (result["status"], result["written_by"]) == ("partial", "code")
     assert "tool_call" not in Path("run/rapport.md").read_text()
 
