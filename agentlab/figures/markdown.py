@@ -67,7 +67,9 @@ class Passage:
 def split_passages(markdown: str) -> list[Passage]:
     """In reading order. Code blocks, empty cells and header cells give no passage."""
     parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
-    return list(_Splitter(markdown).walk(parser.parse(markdown)))
+    # Text pasted from a web page may have a no-break space after the mark of a heading or an item.
+    tokens = parser.parse(re.sub(r"(?m)^( *(?:#+|[*+-]|\d+\.))\u00a0", r"\1 ", markdown))
+    return list(_Splitter(markdown).walk(tokens))
 
 
 class _Splitter:

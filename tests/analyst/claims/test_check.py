@@ -152,3 +152,19 @@ def test_a_member_named_like_a_common_word_is_told_from_it(text):
 def test_the_year_before_a_leap_day_is_no_crash():
     sales = small(("2023-02-28", "Ada", 10), ("2024-02-29", "Ada", 11)).sales
     assert verdicts("On 29 February 2024 revenue was up 10% YoY.", sales) == [("10%", "verified")]
+
+
+def test_a_member_named_like_a_month_is_told_from_it_by_its_capital():
+    sales = small(("2025-03", "Ada", 10), ("2025-04", "Mars", 4)).sales
+    found = verdicts("En mars, le CA est de 10 €.\n\n---\n\nMars réalise 4 €.", sales)
+    assert found == [("10 €", "verified"), ("4 €", "verified")]
+
+
+def test_a_date_that_reads_both_ways_in_english_is_not_guessed():
+    sales = small(("2025-03-04", "Ada", 10), ("2025-04-03", "Ada", 4)).sales
+    assert verdicts("Sales on 03/04/2025 were $10.", sales) == [("$10", "unchecked")]
+    assert verdicts("Le 03/04/2025, le CA est de 4 €.", sales) == [("4 €", "verified")]
+
+
+def test_a_heading_pasted_with_a_no_break_space_still_gives_its_context():
+    assert verdicts("#\u00a0Nord\u00a02025\n\nCA : 115 672 €") == [("115 672 €", "verified")]

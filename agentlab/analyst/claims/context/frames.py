@@ -55,7 +55,11 @@ class Frame:
 
     @property
     def _clauses_before(self) -> list[Clause]:
-        """Closest first. An opening `Despite a rise in prices` says nothing of the main clause."""
+        """Closest first, less an opening `Despite higher prices,` or `Build up stock:`."""
+        is_statement = self.subject and self.clause.says(Cue.FILLER, Cue.SHARE, *DIRECTIONS)
+        ends_advice = self.clause.opens_with(":") and any_says(self.setting.titles, Cue.ADVICE)
+        if is_statement and ends_advice:
+            return []
         clauses = [frame.clause for frame in self.earlier]
         is_remark = clauses and clauses[0].opens_with(Cue.CAUSE) and not clauses[0].figures
         return clauses[:0:-1] if is_remark and not self.clause.aside else clauses[::-1]

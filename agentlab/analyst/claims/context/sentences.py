@@ -74,7 +74,9 @@ def after_sentence(
     words = [word for clause in clauses for word in clause.words]
     names_member = any(word.is_member for word in words)
     is_labelled = previous[0].following.opens_with(":") and not names_member
-    goes_on = same_block and (is_labelled or any_says(words[:4], Cue.REFERS_BACK))
+    # "The region made 1" goes on about the one just named.
+    is_renamed = any_says(words[:1], Cue.ARTICLE) and any(w.noun in recent for w in words[1:2])
+    goes_on = same_block and (is_labelled or is_renamed or any_says(words[:4], Cue.REFERS_BACK))
     carried = recent if goes_on else Scope()
     carried = carried.plus(_those(words, previous))
     year = periods.common_year(recent.when[-1:])
@@ -103,7 +105,8 @@ def _completed(said: _Said, clause: Clause, later: _Later) -> Scope:
     scope = said.scope
     awaits_subject = not said.spent and _is_fronted(clause)
     for other, roles in later:
-        if other.is_counterpart or (other.opens_with(";") and not other.figures):
+        is_new_topic = other.says(Cue.PROPOSAL) or (other.opens_with(";") and not other.figures)
+        if other.is_counterpart or is_new_topic:
             break
         named = scope_of(roles.wholes + roles.subjects)
         if awaits_subject and not scope.members:

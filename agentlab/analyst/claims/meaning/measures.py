@@ -24,11 +24,10 @@ _MEASURES: dict[Cue, Measure] = {
 def measures(frame: Frame, number: Number | None = None) -> list[Option[Measure]]:
     """Empty when the clause is about something that the data does not hold."""
     clause, setting = frame.clause, frame.setting
-    tail = frame.following.words if not frame.following.figures else ()
-    own = _named(clause.nearest + frame.lead_in + setting.labels[::-1] + tail * (len(tail) <= 3))
+    tail = frame.following.words
+    is_short = len(tail) <= 3 and not (frame.following.figures or any_says(tail, Cue.PROPOSAL))
+    own = _named(clause.nearest + frame.lead_in + setting.labels[::-1] + tail * is_short)
     cue = own or _named(frame.said_before + setting.titles)
-    if cue == Cue.FOREIGN and _justifies_advice(frame):
-        own = cue = _named(clause.nearest)
     if cue == Cue.FOREIGN or any_says(clause.words + setting.labels, Cue.FOREIGN):
         return []
     if number and not number.is_percent and cue in _LINES and _is_about_one_line(frame):
@@ -71,12 +70,6 @@ def averaged_over(frame: Frame, columns: Sequence[str]) -> list[Option[str | Non
     unlikely = ("quarter", "year", "day", *columns)
     in_table = bool(frame.setting.peers)
     return [Option(one, in_table or one in likely) for one in (*likely, *unlikely)]
-
-
-def _justifies_advice(frame: Frame) -> bool:
-    """`Build up stock: December makes 100` gives sales, and not stock."""
-    is_advice = any_says(frame.setting.titles, Cue.ADVICE)
-    return is_advice and bool(frame.subject) and frame.clause.says(Cue.FILLER, Cue.SHARE)
 
 
 def _is_about_one_line(frame: Frame) -> bool:

@@ -106,7 +106,7 @@ def _may_rank(name: Mention, noun: str | None, nouns: list[str], mark: Mention) 
         return False
     if name.axis != TIME:
         return not mark.says(Cue.PEAK)
-    return _kind(name) not in ("year", "span") or mark.says(Cue.PEAK)
+    return _kind(name) != "span" and (_kind(name) != "year" or mark.says(Cue.PEAK))
 
 
 def _remoteness(name: Mention, frame: Frame) -> tuple[bool, ...]:

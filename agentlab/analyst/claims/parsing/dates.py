@@ -35,6 +35,8 @@ def _label(match: re.Match[str], text: str, months: Sequence[str]) -> str | None
     year = f"20{year}" if len(year) == 2 else year
     if "all" in parts:
         return ALL
+    if "end" in parts:
+        return f"{year}{RANGE}{year[:2]}{parts['end']}" if parts["end"] > year[2:] else None
     if "count" in parts:
         return _duration(parts, months)
     if "season" in parts:
@@ -98,6 +100,8 @@ def _patterns() -> list[re.Pattern[str]]:
         r"fy ?(?P<year>\d\d)",
         rf"{digits}[-/]{numbered}(?:[-/](?P<day>[0-3]\d))?",
         rf"(?:(?P<day>[0-3]\d)/)?{numbered}/{digits}",
+        rf"{numbered}/(?P<day>1[3-9]|[23]\d)/{digits}",
+        rf"{digits}[-/](?P<end>1[3-9]|[2-9]\d)",
         rf"(?:{day} )?{month}{year}",
         rf"(?:{any_of('periods', 'last')}) {month}{year}",
         rf"{month} (?:{any_of('periods', 'last')})",

@@ -93,6 +93,8 @@ def _open_ranges(mentions: list[Mention], months: Sequence[str]) -> list[Mention
         elif word.says(Cue.STARTING) and grain not in ("span", "day") and not compares:
             last = periods.containing(months[-1], grain)
             result[index] = replace(name, items=(_span(period, last) or period,))
+        elif word.says(Cue.BEFORE_OR_AFTER) and name.axis == TIME and not compares:
+            result[index] = replace(name, cues=frozenset({Cue.NARROWING}))
     named = [word.items[0] for word in result if word.axis == TIME]
     if named and all(one == months[-1][:4] or periods.grain(one) == "span" for one in named):
         return [word for word in result if not word.says(Cue.TO_DATE)]  # It adds nothing.

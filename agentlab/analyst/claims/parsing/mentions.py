@@ -20,6 +20,7 @@ _TABLES = ("cues", "figures", "ordinals", "counts", "periods", "columns")
 _MEASURE_WORDS = frozenset({Cue.AMOUNT, Cue.SALES, Cue.QUANTITY, Cue.TOTAL})
 DASHES = ("-", "–", "/", "→", "->")
 _NOT_NOUNS = ("ed", "ing", "ly", "é", "ent", "ous", "ful", "ive")
+_DAY_OR_MONTH_FIRST = re.compile(r"(?:(?:0\d|1[0-2])/){2}")
 _GLUED = re.compile(r"(?<=\d)[^\W\d_]+")
 
 
@@ -82,8 +83,10 @@ class Scanner:
         for one in find_numbers(in_digits(text, flat), lang):
             spans[one.start] = Mention(one.start, one.end, text[one.start : one.end], number=one)
         for start, (end, period) in find_periods(text, flat, self.months).items():
+            is_ambiguous = lang == "en" and _DAY_OR_MONTH_FIRST.match(text, start)
+            cues = frozenset({Cue.NARROWING} if is_ambiguous else ())
             if start not in spans or end >= spans[start].end:
-                spans[start] = Mention(start, end, text[start:end], axis=TIME, items=(period,))
+                spans[start] = Mention(start, end, text[start:end], cues, TIME, (period,))
         mentions: list[Mention] = []
         for index, word in enumerate(words):
             done = mentions[-1].end if mentions else 0

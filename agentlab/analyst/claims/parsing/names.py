@@ -54,6 +54,7 @@ def _synonyms(column: Phrase) -> Iterator[Phrase]:
 
 def _other_spellings(key: Phrase) -> Iterator[Phrase]:
     yield from _translations().get(key, ())
+    yield ("".join(key),)
     if len(key) > 1 and Cue.ARTICLE in meanings("cues").get(key[:1], ()):
         yield key[1:]
     for endings in spellings("endings").values():

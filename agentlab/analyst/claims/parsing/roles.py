@@ -74,7 +74,9 @@ def _role(name: Mention, clause: Clause, roles: Roles, latest_year: str) -> list
         is_part = name.axis != TIME and any_says(small, Cue.WITHIN) and not roles.subjects
         return roles.subjects if is_part else roles.wholes
     follows_percent = clause.is_percent and stop in clause.figures and any_says(small[-1:], Cue.OF)
-    if follows_percent and not _gives_change(clause):
+    follows_share = stop and stop.says(Cue.SHARE) and any_says(small[-1:], Cue.OF)
+    has_part = name.is_member and any(one.is_member for one in roles.subjects)
+    if (follows_percent and not _gives_change(clause)) or (follows_share and has_part):
         return roles.wholes
     if _is_starting_point(name, small, clause, latest_year):
         return roles.bases

@@ -65,6 +65,7 @@ class Cue(StrEnum):
     STARTING = auto()
     UNTIL = auto()
     TO_DATE = auto()
+    BEFORE_OR_AFTER = auto()
     # Just before a figure.
     OVER = auto()
     UNDER = auto()
