@@ -73,6 +73,8 @@ def _sift(
             rejected.append((finding, f"the quote is about {rival}, not {subject}"))
         else:
             finding.quote = located.text
+            if finding.claim.rstrip()[-1:] in ("", "?"):  # It states nothing.
+                finding.claim = " ".join(located.text.split())
             notes.places[finding.file, located.text] = located.place
             kept.append(finding)
     return kept, rejected

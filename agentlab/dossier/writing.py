@@ -1,5 +1,6 @@
 """One piece of writing: a writer call, the check of its figures, and one repair."""
 
+import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -59,6 +60,8 @@ class Writing:
                 left = findings[len(shown[number]) :] if text else findings
                 if left:
                     self.notes.writer_failures[number] = failure
+                if not re.search(r"\[\d", text):  # Prose that cites nothing may use nothing.
+                    left = findings
                 self.notes.prose[number, self.piece.part] = Prose(
                     text, cited_by(shown), [] if number == DECISION else left
                 )

@@ -17,9 +17,10 @@ TOO_LONG = "too_long"
 
 # No server gives an overflow a status of its own.
 _OVERFLOW = re.compile(r"context[ _](?:size|length|window)|input token count|too long", re.I)
-# A reply loops if its last characters stand in it this many times, whatever their numbering.
-_LOOP_CHARS = 200
-_LOOP_REPEATS = 3
+# Real loops vary a little, and real findings share quotes: a loop is told by how much comes back.
+_STRETCH_CHARS = 100
+_STRETCHES = 40
+_LOOPING_SHARE = 0.75
 _CUT_SHORT = {"MAX_TOKENS", "CONTINUATION"}
 _MALFORMED = {
     "MALFORMED_FUNCTION_CALL",
@@ -132,5 +133,9 @@ def _said(content: types.Content) -> str:
 
 
 def _loops(said: str) -> bool:
-    text = re.sub(r"\d+(?:[.)] |[.)]?\Z)", "", said)
-    return len(text) > _LOOP_CHARS and text.count(text[-_LOOP_CHARS:]) >= _LOOP_REPEATS
+    """Whether most stretches of its last third stand earlier in it, whatever their numbering."""
+    text = re.sub(r"\d+[.)] ", "", said)
+    starts = range(2 * len(text) // 3, len(text) - _STRETCH_CHARS)
+    sample = starts[:: len(starts) // _STRETCHES + 1]
+    seen = sum(text.find(text[at : at + _STRETCH_CHARS]) < at for at in sample)
+    return seen > _LOOPING_SHARE * len(sample)

@@ -34,7 +34,8 @@ def test_a_loop_gets_one_more_try_at_the_same_limit(cli, gemini, loop):
 
 
 def test_an_endless_reply_that_does_not_loop_is_paid_for_three_times(cli, gemini):
-    answering(gemini, "Plan", [text([{"price": n} for n in range(20_000)])])
+    findings = [{"claim": f"Site {n} pays.", "quote": 4 * PRICE} for n in range(2_000)]
+    answering(gemini, "Plan", [text(findings)])
     assert "planner failed (cut_short)" in cli(*DOSSIER, *NO_THINKING, "--json").json["reason"]
     first, *others = (request.config.max_output_tokens for request in sent(gemini, "Plan"))
     assert others == [2 * first, 4 * first]

@@ -67,6 +67,12 @@ def test_a_sub_agent_that_rambles_twice_is_told_so_and_loses_its_tools(replay, s
     assert result["status"] == "complete"
 
 
+def test_a_sub_agent_that_loops_answers_without_tools_at_the_same_limit(replay, server):
+    replay(checks.DOSSIER, "plan", "search", "loop", "finding", PROSE)
+    assert calls_of("research-1") == [("ok", False), ("looping", False), ("ok", True)]
+    assert server.requests[2]["max_tokens"] == server.requests[3]["max_tokens"]
+
+
 def test_a_figure_under_another_fact_s_quote_is_dropped(replay):
     result = replay(checks.DOSSIER, "plan", *["findings-one-misquoted"] * 2, PROSE)
     assert [citation["file"] for citation in result["citations"]] == ["brindle.md"]
@@ -82,6 +88,11 @@ def test_a_claim_stands_for_a_missing_quote_and_a_gap_states_no_figure(replay):
     gaps = Path("run/dossier.md").read_text().split("do not answer")[1].split("##")[0]
     assert "Corvane delivered orders in" in gaps
     assert not any(map(str.isdigit, gaps))
+
+
+def test_a_section_that_cites_nothing_is_followed_by_its_findings_as_statements(replay):
+    replay(checks.DOSSIER, "plan", "findings-as-questions", "section-without-findings")
+    assert "\n- Brindle costs 420 euros per month. [1]\n" in Path("run/dossier.md").read_text()
 
 
 def test_a_call_written_as_text_is_tried_twice_and_never_reaches_the_report(replay, analysis):
