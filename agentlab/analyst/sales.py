@@ -57,6 +57,8 @@ class Reading:
     """ISO dates; None when the file gives months only, or no date."""
     largest_row: Decimal | None = None
     notes: tuple[Note, ...] = ()
+    warnings: tuple[Note, ...] = ()
+    """What a reader must know before trusting the figures."""
 
 
 @dataclass(frozen=True)

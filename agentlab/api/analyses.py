@@ -13,7 +13,7 @@ from agentlab.analyst.executor import prepare
 from agentlab.analyst.reading import ReadOptions, read_sales, source_fingerprint, without_password
 from agentlab.analyst.reading.script import recompute_script
 from agentlab.analyst.reading.vocabulary import AMOUNT, REVENUE
-from agentlab.analyst.report.document import Draft
+from agentlab.analyst.report.document import Draft, for_display
 from agentlab.analyst.result import REPORT, Analysis, Findings
 from agentlab.analyst.writeup import Contribution, write_up
 from agentlab.config import Settings, load_settings
@@ -200,7 +200,7 @@ def _finish(
         **charts,
         "analyse.py": script,
         "rapport.html": render_page(
-            "rapport.html", report=markdown, images=charts, title=title, lang=lang
+            "rapport.html", report=for_display(markdown), images=charts, title=title, lang=lang
         ),
         REPORT: markdown,
     }

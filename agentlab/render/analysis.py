@@ -4,14 +4,20 @@ from rich import box
 from rich.console import Console, ConsoleOptions, RenderResult
 from rich.markdown import CodeBlock, ImageItem, Markdown, TableElement
 from rich.padding import Padding
+from rich.segment import Segment
 from rich.table import Table
 from rich.text import Text
 
 from agentlab.analyst.agent.brief import Brief
 from agentlab.analyst.agent.table import FILE_NAME
+from agentlab.analyst.report.document import for_display
 from agentlab.analyst.result import Analysis
 from agentlab.figures.escaping import printable
 from agentlab.render.console import SIMULATED, notice, out, print_json
+
+# Rich wraps at no-break spaces, in the middle of a French figure. It lays out stand-ins instead.
+_GLUED = str.maketrans("\u00a0\u202f", "\ue000\ue001")
+_UNGLUED = {stand_in: space for space, stand_in in _GLUED.items()}
 
 
 class _ChartName(ImageItem):
@@ -48,11 +54,16 @@ class _Report(Markdown):
     }
 
     def __init__(self, markdown: str) -> None:
-        super().__init__(printable(markdown), hyperlinks=False)
+        super().__init__(printable(markdown).translate(_GLUED), hyperlinks=False)
         # A pipe, or NO_COLOR, would lose the line through a wrong figure: keep the tildes.
         for token in (child for parent in self.parsed for child in parent.children or ()):
             if token.tag == "s":
                 token.type, token.tag, token.content = "text", "", token.markup
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        for part in super().__rich_console__(console, options):
+            for segment in [part] if isinstance(part, Segment) else console.render(part, options):
+                yield segment._replace(text=segment.text.translate(_UNGLUED))
 
 
 def show_analysis(analysis: Analysis, *, as_json: bool) -> None:
@@ -60,7 +71,7 @@ def show_analysis(analysis: Analysis, *, as_json: bool) -> None:
     if as_json:
         print_json(analysis.as_json())
     else:
-        out.print(_Report(analysis.markdown))
+        out.print(_Report(for_display(analysis.markdown)))
     checks = analysis.findings.checks
     counts = [
         f"{checks.verified} verified",

@@ -85,7 +85,7 @@ def test_the_standard_report_takes_one_call_with_the_table_as_a_file(analyse, ge
 def test_the_total_the_leader_and_the_breakdowns_stand_whatever_the_model_omits(analyse, gemini):
     gemini.play([text("Belle année.")])
     assert analyse().code == 0
-    for present in ("**414 644**", "**Sud** : en tête avec 123 269", "| Enceintes | 152 250"):
+    for present in ("**414 644**", "région **Sud**, avec 123 269", "| Enceintes | 152 250"):
         assert present in report()
     assert "\n3. **" in report()
 

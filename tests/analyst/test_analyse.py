@@ -103,3 +103,23 @@ def test_bad_input_is_refused_and_leaves_nothing(cli, arguments, named):
 def test_an_earlier_result_is_never_overwritten(cli):
     cli("analyse", SAMPLE, "--out", "out")
     assert "not an empty folder" in cli("analyse", SAMPLE, "--out", "out").refusal()
+
+
+@pytest.mark.parametrize(
+    ("text", "warning"),
+    [
+        ("region,sales\nNord,5\nSud,abc\nEst,9", "Unreadable amounts are missing"),
+        ("Sales in thousands of euros\nregion,sales\nNord,5\nSud,9", "Amounts are in thousands"),
+        ("Fiscal Year,Month,sales\nFY2025,Apr,5\nFY2025,May,9", "taken as the calendar year"),
+    ],
+)
+def test_what_changes_the_meaning_of_the_total_is_said_before_it(cli, text, warning):
+    Path("export.csv").write_text(text)
+    assert cli("analyse", "export.csv", "--lang", "en", "--out", "out").code == 0
+    assert warning in Path("out/rapport.md").read_text("utf-8").partition("## 1.")[0]
+
+
+def test_the_page_lists_the_reading_notes_and_the_terminal_keeps_figures_whole(cli):
+    shown = cli("analyse", SAMPLE, "--out", "out").stdout
+    assert "<li>Source" in Path("out/rapport.html").read_text("utf-8")
+    assert not re.search(r"\d[\u00a0\u202f] *\n|[\ue000\ue001]", shown)

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentlab.analyst.claims import check_report
+from agentlab.analyst.report.column_names import column_names
 from agentlab.analyst.report.document import Draft
 from agentlab.analyst.report.facts import Facts, facts_of
 from agentlab.analyst.report.periods import Period
@@ -208,3 +209,16 @@ def test_any_table_gets_a_whole_report_with_no_wrong_figure(labels, seed, lang):
     tags = set(re.findall(r"<(\w+)", markdown_html(report)))
     assert not tags & {"script", "a", "s", "em", "img"}
     assert draw_chart(draft.charts[0]).startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("headers", "lang", "names"),
+    [
+        (["point_de_vente_id", "categorie"], "fr", ["point de vente", "catégorie"]),
+        (["point_de_vente_id", "categorie"], "en", ["store", "category"]),
+        (["COUNTRY", "Ship Mode", "SKU"], "fr", ["pays", "ship mode", "SKU"]),
+        (["Product ID", "Product Name"], "en", ["product ID", "product name"]),
+    ],
+)
+def test_headers_read_as_prose_and_stay_distinct(headers, lang, names):
+    assert list(column_names(headers, lang).values()) == names

@@ -3,6 +3,7 @@
 from agentlab.analyst.reading import vocabulary as v
 from agentlab.analyst.reading.aggregate import NO_AMOUNT, Groups, Mark
 from agentlab.analyst.reading.arithmetic import Formula, largest
+from agentlab.analyst.reading.columns import having, numeric
 from agentlab.analyst.reading.measure import tax_note
 from agentlab.analyst.reading.plan import Plan
 from agentlab.analyst.reading.query import kept_rows
@@ -69,8 +70,8 @@ def _arithmetic(plan: Plan, groups: Groups, check: Formula) -> None:
         notes.add("disagreements", column=check.shown, count=count, amount=gap)
     else:
         notes.add("arithmetic_agrees", column=check.shown)
-    discounts = [c for c in plan.columns if c.holds_numbers and c.role is Role.DISCOUNT]
-    if discounts and len(check.columns) == 2 and largest(discounts[0]):
+    discounts = having(numeric(plan.columns), Role.DISCOUNT)
+    if discounts and len(check.columns) == 2 and largest(discounts[0], plan.table.sample):
         notes.add("discount_apart", column=discounts[0].name)
 
 

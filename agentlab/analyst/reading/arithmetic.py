@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
 from agentlab.analyst.reading.columns import Column
+from agentlab.analyst.reading.table import exact
 
 _MOSTLY = 0.6
 
@@ -69,24 +71,34 @@ def best_fit(column: Column, formulas: Sequence[Formula]) -> Formula | None:
     return formulas[best] if held[best] and held[best] >= _MOSTLY * tried[best] else None
 
 
-def largest(column: Column) -> float:
-    [(value,)] = column.table.fetch(f"SELECT max(abs({column.number})) FROM {column.table.sample}")
+def largest(column: Column, relation: str) -> float:
+    [(value,)] = column.table.fetch(f"SELECT max(abs({column.number})) FROM {relation}")
     return float(value or 0)
 
 
+def sizes(columns: Sequence[Column], relation: str) -> list[Decimal]:
+    """The sum of each column, signs aside."""
+    sums = ", ".join(f"sum(abs({column.number}))" for column in columns)
+    return [
+        exact(size or 0) for size in columns[0].table.fetch(f"SELECT {sums} FROM {relation}")[0]
+    ]
+
+
 def is_smaller(column: Column, other: Column, times: int = 1) -> bool:
-    table = column.table
-    query = f"SELECT sum(abs({column.number})), sum(abs({other.number})) FROM {table.sample}"
-    [(own, others)] = table.fetch(query)
-    return bool(times * (own or 0) < (others or 0))
+    own, others = sizes([column, other], column.table.sample)
+    return times * own < others
 
 
 def grows_with(price: Column, quantity: Column) -> bool:
-    """A "price" that is a line's total: divided by the quantity, it takes far fewer values."""
+    """A "price" that is a line's total rises with the quantity, and hides a few unit prices."""
     table = price.table
-    unit = f"{table.approximate(price.number)} / nullif({quantity.number}, 0)"
-    [(totals, units)] = table.fetch(
-        f"SELECT count(DISTINCT {price.number}), count(DISTINCT round(100 * {unit}))"
+    rows = (
+        f"SELECT {table.approximate(price.number)} AS p, {table.approximate(quantity.number)} AS q"
         f" FROM {table.sample} WHERE {quantity.number} > 0"
     )
-    return bool(totals >= 8 and units <= 0.75 * totals)
+    [(totals, units, of_large, of_small)] = table.fetch(
+        "SELECT count(DISTINCT p), count(DISTINCT round(100 * p / q)),"
+        " avg(CASE WHEN q > usual THEN p END), avg(CASE WHEN q <= usual THEN p END)"
+        f" FROM (SELECT p, q, avg(q) OVER () AS usual FROM ({rows}) r) u"
+    )
+    return bool(totals >= 8 and units <= 0.75 * totals and (of_large or 0) > 1.3 * of_small)

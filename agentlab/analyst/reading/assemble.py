@@ -60,8 +60,9 @@ def assemble(plan: Plan, groups: Groups) -> Sales:
     currencies = sales.top(plan.currency.name, 100)[0] if plan.currency else {}
     currency = settle_currency(plan.money, currencies, plan.options.currency)
     account_for(plan, groups, sales)
-    notes = table.notes.written(currency)
-    return replace(sales, reading=replace(reading, currency=currency, notes=notes))
+    notes, warnings = table.notes.written(currency), table.notes.warnings()
+    reading = replace(reading, currency=currency, notes=notes, warnings=warnings)
+    return replace(sales, reading=reading)
 
 
 def _dates(plan: Plan) -> tuple[str, dict[str, When]]:

@@ -104,6 +104,14 @@ def profile(table: Table) -> list[Column]:
     return [_column(table, header) for header in table.headers]
 
 
+def numeric(columns: list[Column]) -> list[Column]:
+    return [column for column in columns if column.holds_numbers]
+
+
+def having(columns: list[Column], *roles: Role) -> list[Column]:
+    return [column for column in columns if column.role in roles]
+
+
 def find_column(columns: list[Column], name: str) -> Column | None:
     for normal in (str, fold, words):
         if same := [column for column in columns if normal(column.name) == normal(name)]:

@@ -1,5 +1,6 @@
 """The currency of the amounts. Several are never added up."""
 
+import re
 from collections.abc import Iterable
 
 from agentlab.analyst.reading import vocabulary as v
@@ -10,6 +11,8 @@ from agentlab.analyst.reading.numbers import GROUPERS, PADDING, currency_of, nam
 from agentlab.analyst.reading.words import words
 from agentlab.analyst.reading.workspace import literal
 from agentlab.errors import UserError
+
+_SCALE_IN_A_TITLE = re.compile(r"(?i)\b(in|en) (thousands|milliers|millions)|\b(k€|keur)|[$€£']000")
 
 
 def currency_column(columns: list[Column], money: list[Column]) -> Column | None:
@@ -66,7 +69,7 @@ def settle_currency(money: list[Column], labels: Iterable[str], asked: str | Non
             f"{table.name} {cause}: {money[0].name!r} is in {listed(sorted(found))}.",
             hint=f"Pass --currency {min(found)} to keep one, or --measure with a converted column.",
         )
-    if any(column.name in v.SCALED for column in money):
+    if any(column.name in v.SCALED for column in money) or _SCALE_IN_A_TITLE.search(table.title):
         table.notes.add("scaled", column=money[0].name)
         return None
     if units == {"$"} and not stated:

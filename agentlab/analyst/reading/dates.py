@@ -12,12 +12,13 @@ from agentlab.analyst.reading.words import fold
 
 YEARS = range(1950, 2101)
 _TIME = re.compile(
-    r"(?:(?<=[0-9])t|\b(?:at |a )?)[0-9]{1,2}[:h][0-9]{2}(?::[0-9]{2}(?:[.,][0-9]+)?)?"
+    r"(?:(?:(?<=[0-9])t|\b(?:at |a )?)[0-9]{1,2}[:h][0-9]{2}(?::[0-9]{2})?"
+    r"|(?<=[0-9]{2} )[0-9]{1,2}\.[0-9]{2}\.[0-9]{2}\b)(?:[.,][0-9]+)?"
     r"(?: ?[ap]\.?m\.?)?(?: ?(?:z|utc|gmt|[a-z]{1,3}[sd]?t)\b)?(?: ?[+-][0-9]{2}(?::?[0-9]{2})?)?"
 )
 _FILLER = re.compile(
     r"(?<=[0-9])(?:st|nd|rd|th|er)\b|\b(?:le|of|de)\b|(?<![a-z])m(?=[0-9])"
-    r"|(?<=[0-9])\.0(?=-|$)|^fy|(?<=[0-9])t$|\b(?:a|at)\W*$"
+    r"|(?<=[0-9])\.0(?=-|$)|^fy|\([a-z ]+\)$|(?<=[0-9])t$|\b(?:a|at)\W*$"
     r"|\b(?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:lun|mar|mercre|jeu|vendre|same)di"
     r"|dimanche|mon|tue|wed|thu|fri|sat|sun|lun|mer|jeu|ven|sam|dim)\b"
 )
@@ -33,8 +34,8 @@ class When(NamedTuple):
 
 
 def month_number(text: str) -> int | None:
-    """Of `février`, `Feb.`, `M02` or `2`."""
-    word = fold(text).removesuffix(".0").rstrip(".")
+    """Of `février`, `Feb.`, `02 - Feb`, `M02` or `2`."""
+    word = re.sub(r"^(0?[1-9]|1[0-2])\W+(?=[a-z])", "", fold(text)).removesuffix(".0").rstrip(".")
     if number := re.fullmatch(r"m?(0?[1-9]|1[0-2])", word):
         return int(number[1])
     return _month_names().get(word)

@@ -1,10 +1,11 @@
 """Whether "1.234" is a little over one, or over a thousand, when its column does not say."""
 
+import re
 from dataclasses import replace
 
 from agentlab.analyst.reading import vocabulary
 from agentlab.analyst.reading.arithmetic import best_fit
-from agentlab.analyst.reading.columns import Column
+from agentlab.analyst.reading.columns import Column, numeric
 from agentlab.analyst.reading.options import DECIMAL_MARKS
 from agentlab.analyst.reading.products import possible_products
 from agentlab.analyst.reading.roles import Role
@@ -12,16 +13,20 @@ from agentlab.analyst.reading.table import SAMPLE_ROWS, Table
 from agentlab.errors import UserError
 
 _POINT_CURRENCIES = {"$", "£", "₹", "¥"}
+_FRENCH_ACCENT = re.compile(r"(?i)[éè]\w")
+"""Inside a word: an English export may well say "Café"."""
 
 
 def is_french(table: Table) -> bool:
-    return any(header in vocabulary.FRENCH for header in table.headers)
+    return any(
+        header in vocabulary.FRENCH or _FRENCH_ACCENT.search(header) for header in table.headers
+    )
 
 
 def presume_marks(columns: list[Column], flag: str | None) -> None:
     """Gives each column of numbers the likeliest mark, so that arithmetic can be tried."""
-    for column in columns:
-        if column.holds_numbers and column.notation.doubt:
+    for column in numeric(columns):
+        if column.notation.doubt:
             mark = _evidence(column, columns, flag) or "."
             column.notation = replace(column.notation, presumed_mark=mark)
 
@@ -69,7 +74,7 @@ def _evidence(column: Column, columns: list[Column], flag: str | None) -> str | 
     notation, table = column.notation, column.table
     if notation.proven_marks:
         return None
-    figures = [c for c in columns if c.holds_numbers and c.role is not Role.IDENTIFIER]
+    figures = [c for c in numeric(columns) if c.role is not Role.IDENTIFIER]
     if mark := _by_arithmetic(column, figures):
         return mark
     elsewhere = {mark for c in figures if not c.typed for mark in c.notation.proven_marks}

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 
 from agentlab.analyst.reading import vocabulary as v
 from agentlab.analyst.reading.arithmetic import Formula, best_fit
-from agentlab.analyst.reading.columns import Column
+from agentlab.analyst.reading.columns import Column, having, numeric
 from agentlab.analyst.reading.numbers import spelling_of
 from agentlab.analyst.reading.orders import given_once, order_column
 from agentlab.analyst.reading.products import (
     asked_formula,
-    having,
     likeliest_quantities,
     possible_products,
 )
@@ -31,10 +30,10 @@ class Measure:
 
 
 def choose_measure(columns: list[Column], asked: str | None) -> Measure:
-    numbers = [column for column in columns if column.holds_numbers]
+    numbers = numeric(columns)
     candidates, order = having(numbers, Role.REVENUE, Role.AMOUNT), order_column(columns)
     amount = asked_formula(asked, columns) if asked else find_revenue(columns, candidates, order)
-    if wordy := next((c for c in amount.columns if not c.share(spelling_of)), None):
+    if wordy := next((c for c in amount.columns[:2] if not c.share(spelling_of)), None):
         cause = f"column {wordy.name!r} holds no numbers"
         raise measure_refusal(cause, candidates or numbers, columns)
 
@@ -56,6 +55,8 @@ def choose_measure(columns: list[Column], asked: str | None) -> Measure:
         quantity = check.columns[0]
     else:
         quantity = next((c for c in likeliest_quantities(numbers) if c is not column), None)
+    if quantity and column.role is Role.PRICE:
+        return Measure(amount, quantity, alternatives=(Formula("{}*{}", (quantity, column)),))
     return Measure(amount, quantity, check, alternatives(quantity))
 
 
@@ -64,7 +65,7 @@ def tax_note(measure: Measure, columns: list[Column]) -> str | None:
     amount = measure.amount
     if amount.name in v.BEFORE_TAX:
         return "before_tax"
-    numbers = [column for column in columns if column.holds_numbers]
+    numbers = numeric(columns)
     taxes = having(numbers, Role.TAX)
     if amount.name in v.WITH_TAX or (measure.check and set(taxes) & set(measure.check.columns)):
         return "with_tax"

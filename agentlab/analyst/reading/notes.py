@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from agentlab.analyst.sales import Note
 from agentlab.config import Language
@@ -42,6 +43,10 @@ class Notes:
             for keys, values in sorted(self._entries, key=lambda entry: order.index(entry[0][0]))
         )
 
+    def warnings(self) -> tuple[Note, ...]:
+        entries = (_catalogue()[keys[0]] for keys, _ in self._entries)
+        return tuple(Note(**entry["warning"]) for entry in entries if "warning" in entry)
+
 
 def _sentence(
     keys: tuple[str, ...], values: dict[str, Value], currency: str | None, lang: Language
@@ -56,5 +61,5 @@ def _sentence(
 
 
 @cache
-def _catalogue() -> dict[str, dict[str, str]]:
+def _catalogue() -> dict[str, dict[str, Any]]:
     return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))

@@ -11,8 +11,12 @@ CONTACT_PATTERN = "|".join(
         r"[^ @]@[^ @]+[.][a-z]|https?://",
         r"[+][0-9][0-9 ().-]{8,}|(^|[^0-9a-z-])0[0-9]([ .-]?[0-9]{2}){4}($|[^0-9])",
         r"[0-9]{3}[)]?[ .-][0-9]{3}[ .-][0-9]{4}($|[^0-9])",
-        r"[0-9][a-z]*,? (rue|avenue|av|bd|boulevard|chemin|impasse|all[eé]e|place|quai|route)[ .]",
-        r"[0-9] [a-z0-9 .]+ (street|st|avenue|ave|road|rd|lane|ln|blvd|court)([ .,]|$)",
+        r"[0-9]( bis| ter|[a-z]*),? "
+        r"(rue|avenue|av|bd|boulevard|chemin|impasse|all[eé]e|place|quai|route|cours)[ .]",
+        r"[0-9] [a-z0-9 .']+ (street|st|avenue|ave|road|rd|lane|ln|blvd|boulevard|court)([ .,]|$)",
+        r"(^|, )[0-9]+[a-z]?,? [a-z .']+ (drive|dr|way|close|place|terrace|square|highway)(,|$)",
+        r"(^|, )(rue|avenue|chemin|impasse|calle|via) [^0-9]+ [0-9]|(strasse|straße|str[.]) [0-9]",
+        r"(^|, )(p[.]?o[.]? box|apt[.]?|apartment|flat) [0-9]",
     )
 )
 """An e-mail or web address, a phone number or a street address, in lower case."""
@@ -33,6 +37,8 @@ def is_personal(header: str, labels: Collection[str]) -> bool:
         return True
     if 4 * sum(map(_is_name, labels)) > len(labels):
         return True
+    if header not in v.PLACE and header not in v.OFFER and _are_full_names(labels):
+        return True
     codes = len(labels) <= _MOST_CODES and all(map(_CODE.fullmatch, labels))
     return not codes and not _is_harmless(header)
 
@@ -46,6 +52,13 @@ def _is_harmless(header: str) -> bool:
     for terms in (*_HARMLESS, *_NEUTRAL):
         rest = terms.removed_from(rest)
     return any(header in terms for terms in _HARMLESS) and not re.search(r"[^\d\s]", rest)
+
+
+def _are_full_names(labels: Collection[str]) -> bool:
+    """Whatever the given names. "First Class" and "Second Class" share a word, as few people do."""
+    split = [label.split() for label in labels]
+    shaped = all(len(parts) in (2, 3) and all(map(str.istitle, parts)) for parts in split)
+    return shaped and len({parts[-1] for parts in split}) > max(1, 0.7 * len(labels))
 
 
 def _is_name(label: str) -> bool:

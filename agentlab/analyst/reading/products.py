@@ -5,7 +5,7 @@ from itertools import product
 
 from agentlab.analyst.reading import vocabulary as v
 from agentlab.analyst.reading.arithmetic import Formula, grows_with, largest
-from agentlab.analyst.reading.columns import Column, find_column, named_column
+from agentlab.analyst.reading.columns import Column, find_column, having, named_column, numeric
 from agentlab.analyst.reading.notes import listed
 from agentlab.analyst.reading.roles import Role
 from agentlab.errors import UserError
@@ -18,10 +18,6 @@ _ADJUSTMENTS = {
 }
 _MOST_OF_A_KIND = 3
 _MOST_FORMULAS = 200
-
-
-def having(numbers: list[Column], *roles: Role) -> list[Column]:
-    return [column for column in numbers if column.role in roles]
 
 
 def likeliest_quantities(numbers: list[Column]) -> list[Column]:
@@ -46,8 +42,9 @@ def adjusted(formulas: list[Formula], numbers: list[Column]) -> list[Formula]:
     return sorted(formulas, key=lambda formula: len(formula.columns))[:_MOST_FORMULAS]
 
 
-def computed_amount(numbers: list[Column]) -> Formula | None:
+def computed_amount(columns: list[Column]) -> Formula | None:
     """For a file with no amount of its own. None if its quantity or its price is in doubt."""
+    numbers = numeric(columns)
     quantities, prices = likeliest_quantities(numbers), having(numbers, Role.PRICE)
     for avoided in (v.LIST_PRICE, v.GROSS, v.WITH_TAX):
         prices = [price for price in prices if price.name not in avoided] or prices
@@ -59,16 +56,16 @@ def computed_amount(numbers: list[Column]) -> Formula | None:
     if not quantities:
         sold = any(c in v.DATE or c in v.DOCUMENT for c in price.table.headers)
         plain = not v.MONEY.removed_from(v.SALE_PRICE.removed_from(price.name))
-        return Formula.of(price) if sold and plain else None
+        several = any(c.name in v.MULTIPLIER for c in having(numbers, Role.UNKNOWN, Role.OTHER))
+        return Formula.of(price) if sold and plain and not several else None
     if price.name not in v.PER_UNIT and _is_line_total(price, quantities[0]):
         return Formula.of(price)
     gross = Formula("{}*{}", (quantities[0], price))
-    discounts = [column for column in having(numbers, Role.DISCOUNT) if largest(column)]
     already_net = price.name in v.NET or (
         len(having(numbers, Role.PRICE)) > 1
         and any(c.name in v.LIST_PRICE for c in having(numbers, Role.PRICE))
     )
-    return gross if already_net or not discounts else _less(gross, discounts[0])
+    return gross if already_net else _less_discount(gross, columns)
 
 
 def asked_formula(text: str, columns: list[Column]) -> Formula:
@@ -89,8 +86,18 @@ def _is_line_total(price: Column, quantity: Column) -> bool:
     return amazon or grows_with(price, quantity)
 
 
-def _less(gross: Formula, discount: Column) -> Formula:
-    name, notation, top = discount.name, discount.notation, largest(discount)
+def _less_discount(gross: Formula, columns: list[Column]) -> Formula:
+    """Judged on every row, since a sample can miss all of a few discounts."""
+    for discount in having(columns, Role.DISCOUNT):
+        if discount.holds_numbers or not discount.values:
+            discount.learn_from_all_rows(unread_only=False)
+            if top := largest(discount, discount.table.relation):
+                return _less(gross, discount, top)
+    return gross
+
+
+def _less(gross: Formula, discount: Column, top: float) -> Formula:
+    name, notation = discount.name, discount.notation
     if (
         any(name in money for money in (v.AMOUNT, v.MONEY, v.VAGUE_AMOUNT))
         or notation.units

@@ -35,6 +35,8 @@ def role_of(header: str) -> Role:
         return Role.IDENTIFIER
     if bare in v.SALES_LABEL and not (bare := v.SALES_LABEL.removed_from(bare)):
         return Role.IDENTIFIER
+    if bare in ("count", "nombre", "nb"):
+        return Role.QUANTITY
     if header in v.NOT_SALES and bare not in v.PRICE and bare not in v.QUANTITY:
         return Role.OTHER
     if bare in v.PLANNED or bare in v.NOT_SOLD:

@@ -1,4 +1,4 @@
-"""The rows that could be totals: they have the word for it, or blanks where a sale has labels."""
+"""The rows that could be totals: by a word, by blanks where a sale has labels, or by their sum."""
 
 import re
 from dataclasses import dataclass
@@ -7,13 +7,15 @@ from functools import cached_property
 
 from agentlab.analyst.reading import vocabulary as v
 from agentlab.analyst.reading.columns import Column
+from agentlab.analyst.reading.dates import possible_date
 from agentlab.analyst.reading.plan import Plan
 from agentlab.analyst.reading.query import numbered, row_amount
 from agentlab.analyst.reading.roles import SHEET, Role, is_document, is_total
 from agentlab.analyst.reading.table import SAMPLE_ROWS, exact
 from agentlab.analyst.reading.words import fold
 
-SUSPECT_LABEL = f"{v.TOTAL_LABEL}|[^a-z0-9]*{v.SUMMARY}[^a-z0-9]*"
+SUMMARY_LABEL = f"[^a-z0-9]*{v.SUMMARY}[^a-z0-9]*"
+SUSPECT_LABEL = f"{v.TOTAL_LABEL}|{SUMMARY_LABEL}|{v.EVERYTHING}"
 _BARE_LABEL = f"[^a-z0-9]*{v.TOTAL}[^a-z0-9]*"
 _MOST_ROWS_FOR_FAINT_SIGNS = 5 * SAMPLE_ROWS
 
@@ -26,7 +28,7 @@ class Suspect:
     """The sum of the rows up to and including this one."""
     labels: tuple[str, ...]
     blanks: tuple[bool, ...]
-    """Counts only the columns that most rows fill."""
+    """Counts only the columns that most rows fill. Words in place of a date are a blank."""
 
     @cached_property
     def words(self) -> list[str]:
@@ -78,13 +80,19 @@ def find_suspects(plan: Plan) -> Suspects | None:
     if not found:
         return None
     [(count, overall)] = table.fetch(f"SELECT count(*), sum({amount}) FROM {table.relation}")
+
+    def is_blank(label: str, column: Column) -> bool:
+        if label and column.holds_dates and not re.fullmatch(SUSPECT_LABEL, label):
+            return possible_date(label) is None
+        return not label and 2 * column.filled >= fullest
+
     suspects = [
         Suspect(
             rank,
             exact(stated),
             exact(running),
             tuple(map(fold, labels)),
-            tuple(full and not label for label, full in zip(labels, usual.values(), strict=True)),
+            tuple(map(is_blank, labels, keys)),
         )
         for rank, stated, running, *labels in found
     ]
@@ -98,11 +106,12 @@ def _suspicion(plan: Plan, usual: dict[str, bool]) -> str:
     terms = [f"CASE WHEN {key} = '' THEN 1 ELSE 0 END" for key in usual if usual[key]]
     blanks = f"({' + '.join(terms) or 0})"
     sparse = f"2 * {blanks} >= {max(1, len(terms))}"
+    sums_all_above = "(amount <> 0 AND abs(2 * amount - running) * 10000 <= abs(amount))"
     if plan.table.rows <= _MOST_ROWS_FOR_FAINT_SIGNS:
-        return f"{says(SUSPECT_LABEL)} OR {sparse}"
+        return f"{says(SUSPECT_LABEL)} OR {sparse} OR {sums_all_above}"
     # A customer called Total Sport may have a million rows.
     large = "3 * abs(amount) >= abs(running)"
     return (
-        f"{says(_BARE_LABEL)} OR ({sparse} AND {large})"
+        f"{says(_BARE_LABEL)} OR ({sparse} AND {large}) OR {sums_all_above}"
         f" OR (({blanks} > 0 OR {large}) AND {says(SUSPECT_LABEL)})"
     )

@@ -128,6 +128,8 @@ def _with_year(
     years = [c for c in columns if _holds_years(c) and c not in parts]
     if years:
         parts, year = (years[0], *parts), years[0].text
+        if years[0].name in v.FISCAL:
+            table.notes.add("fiscal_year", column=years[0].name)
     elif titled := year_in(table.title):
         year = literal(titled)
         table.notes.add("year_from_title", year=titled)

@@ -9,12 +9,20 @@ from itertools import dropwhile
 from agentlab.analyst.reading import vocabulary as v
 from agentlab.analyst.reading.plan import Plan
 from agentlab.analyst.reading.roles import is_total
-from agentlab.analyst.reading.suspects import Suspect, Suspects, find_suspects, key_columns
+from agentlab.analyst.reading.suspects import (
+    SUMMARY_LABEL,
+    Suspect,
+    Suspects,
+    find_suspects,
+    key_columns,
+)
 from agentlab.analyst.reading.words import fold
 from agentlab.errors import UserError
 
 _MOST_GROUPS_PER_TOTAL = 60
 _LAST_ROWS = 5
+_BY_CHANCE = 4
+"""A sale may happen to equal the sum of so few others."""
 
 
 def find_total_rows(plan: Plan) -> list[int]:
@@ -61,15 +69,20 @@ class _Judge:
         agreeing = {suspect for suspect in alike if suspect in spans}
         longest = max((spans[suspect] for suspect in agreeing), default=0)
         if not model.words:
+            if not any(model.blanks):
+                return set()
             several = len(agreeing) >= max(2, 0.8 * len(alike)) and longest > 1
-            return agreeing if several else self._grand_total(alike[-1], known)
+            return agreeing if several else self._grand_total(alike, known)
+        if self._repeats_the_rest(alike, known):
+            return set(alike)
         if any(model.blanks):
             return set(alike) if 2 * len(agreeing) >= len(alike) else set()
         # With no blank it could be a sale to a company called Total, so it takes more.
         if not model.bare:
             spans = self.spans(known | set(alike), below=False)
             longest = max(spans.get(suspect, 0) for suspect in alike)
-        enough = len(agreeing) >= max(len(alike) / 2, 1 + (model.plain_labels > 1))
+        sale_like = model.plain_labels > (model.bare or longest > _BY_CHANCE)
+        enough = len(agreeing) >= max(len(alike) / 2, 2 if sale_like else 1)
         return set(alike) if enough and longest > 1 else set()
 
     def spans(self, totals: set[Suspect], *, below: bool = True) -> dict[Suspect, int]:
@@ -96,12 +109,25 @@ class _Judge:
             starts.append((sales, sold))
             skipped += total.amount
 
-    def _grand_total(self, suspect: Suspect, known: set[Suspect]) -> set[Suspect]:
-        """A last row with no word, equal to all the others."""
-        sales = self._suspects.rows - len(known) - 1
-        last = suspect.rank == self._suspects.rows
-        whole = last and sales > 1 and self.spans({*known, suspect}).get(suspect) == sales
-        return {suspect} if whole else set()
+    def _grand_total(self, alike: list[Suspect], known: set[Suspect]) -> set[Suspect]:
+        """A row with no word, equal to all those on one side, with at most a footer beyond it."""
+        rows = self._suspects.rows
+        for suspect in alike:
+            if suspect.rank == 1 or suspect.rank > rows - _LAST_ROWS:
+                totals = {suspect} | _footer(self._suspects, {*known, suspect})
+                sales = rows - len(known | totals)
+                enough = sales > (_BY_CHANCE if suspect.plain_labels else 1)
+                if enough and self.spans(known | totals).get(suspect) == sales:
+                    return totals
+        return set()
+
+    def _repeats_the_rest(self, alike: list[Suspect], known: set[Suspect]) -> bool:
+        """A member such as "All regions", wherever its rows stand."""
+        model, own = alike[0], sum((suspect.amount for suspect in alike), Decimal(0))
+        rest = self._suspects.overall - own - sum(total.amount for total in known)
+        sales = self._suspects.rows - len(alike) - len(known)
+        named = model.bare or not any(map(is_total, model.words))
+        return named and sales >= 2 * len(alike) > 2 and self.equal(own, rest, sales)
 
 
 def _is_certain(suspect: Suspect, suspects: Suspects, members: set[str]) -> bool:
@@ -110,7 +136,8 @@ def _is_certain(suspect: Suspect, suspects: Suspects, members: set[str]) -> bool
     words = list(filter(is_total, suspect.words))
     if not words:
         at_the_end = suspect.rank > suspects.rows - _LAST_ROWS
-        return bool(suspect.words and blanks and alone and at_the_end)
+        summary = any(re.fullmatch(SUMMARY_LABEL, word) for word in suspect.words)
+        return bool(summary and blanks and alone and at_the_end)
     if any(re.match(v.SURE_TOTAL, word) for word in words):
         return True
     large = 3 * abs(suspect.amount) >= abs(suspects.overall)

@@ -43,6 +43,11 @@ QUANTITY = Terms(
 )
 UNITS = Terms("quantity, quantité, qty, qté, units, unités")
 """The plainest words for a quantity, which win over the others."""
+MULTIPLIER = Terms(
+    "count, nombre, nb, nights, nuits, nuitées, hours, heures, days, jours, tickets, seats, places,"
+    "licences, licenses, weight, poids, kg"
+)
+"""What a price may be the price of, in a file with no quantity."""
 BULK = Terms("volume, weight, poids, kg, liters, litres, gallons, ml")
 DISCOUNT = Terms("discount, disc, remise, rabais, ristourne, réduction, rebate, promo, promotion")
 TAX = Terms("tax, taxe, vat, tva, gst, cgst, sgst, igst")
@@ -88,9 +93,13 @@ WITH_TAX = Terms(
     "with vat, after tax, net à payer"
 )
 SUBTOTAL = Terms("subtotal, sub total, sous total")
+PURCHASE = Terms("purchase, achat")
 SETTLED = Terms("paid, payé, réglé, encaissé, received, captured, due, dû")
 CONVERTED = Terms("converted, converti, base, home")
-SCALED = Terms("k, keur, meur, m eur, m usd, milliers, thousands, millions, 000, cents, centimes")
+SCALED = Terms(
+    "k, keur, meur, m eur, m usd, eur m, usd m, gbp m, milliers, thousands, millions, lakhs,"
+    "crores, 000, cents, centimes"
+)
 
 # Identifiers and time
 
@@ -105,6 +114,7 @@ DOCUMENT = Terms(
 LINE = Terms("row, line, ligne, record, detail")
 DATE = Terms("date, datetime, timestamp, dt, day, jour, period, période, created, datum, fecha")
 YEAR = Terms("year, yr, année, an, exercice, fy")
+FISCAL = Terms("fy, fiscal, financial")
 MONTH = Terms("month, mois")
 DAY = Terms("day, jour")
 WEEK = Terms("week, weekday, semaine, quarter, qtr, trimestre")
@@ -126,7 +136,7 @@ UNRELATED_DATE = Terms(
 FRENCH = Terms(
     "montant, ca, chiffre, ventes, prix, quantité, qté, unités, produit, catégorie, mois, année,"
     "jour, facture, commande, magasin, agence, vendeur, ville, libellé, remise, ht, ttc, tva,"
-    "famille, devise"
+    "famille, devise, pays, secteur, rayon, marque, recettes"
 )
 
 # Columns of labels, from the most telling breakdown to the least
@@ -182,7 +192,7 @@ CONTACT = Terms(
 FREE_TEXT = Terms(
     "comment, commentaire, notes, remark, remarque, memo, message, observation, review, feedback"
 )
-CURRENCY = Terms("currency, devise, monnaie, ccy, curr")
+CURRENCY = Terms("currency, devise, monnaie, ccy, curr, cur")
 UNDONE = Terms(
     "cancelled, canceled, annulé, annulée, annulation, returned, return, retour, retourné,"
     "retournée, refund, refunded, remboursé, remboursée, remboursement, avoir, credit note, void,"
@@ -209,6 +219,11 @@ TOTAL = "(grand |sub|sub |sub-|sous |sous-|s/)?(totals?|totaux|totale)( g[eé]n[
 TOTAL_LABEL = f"[^a-z0-9]*{TOTAL}([^a-z].*)?|.*[^a-z]{TOTAL}[^a-z0-9]*"
 SURE_TOTAL = "(grand|sub|sous)[ -]?tota|total g[eé]n[eé]ral"
 SUMMARY = "(sum|somme|ensemble|cumul|all|tous|toutes|overall|average|moyenne|count|min|max)"
+EVERYTHING = (
+    "(all|tous|toutes|ensemble|somme|sum of|r[eé]sultat) .*|.* (enti[eè]re?|confondue?s)"
+    "|world|worldwide|monde|global|national|consolidated|consolid[eé]"
+)
+"""Labels of a member that may be the sum of the others, or just a member."""
 UNIT_NAMES = ("%", "k€", "kg", "pcs", "units", "unités")
 CURRENCY_SIGNS = {
     **{"€": "EUR", "euro": "EUR", "euros": "EUR", "$": "USD", "us$": "USD", "$us": "USD"},

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 from agentlab.analyst.reading import vocabulary as v
 from agentlab.analyst.reading.arithmetic import Formula, best_fit
-from agentlab.analyst.reading.columns import Column, find_column
+from agentlab.analyst.reading.columns import Column, find_column, having, numeric
 from agentlab.analyst.reading.notes import listed
 from agentlab.analyst.reading.periods import period_in
-from agentlab.analyst.reading.products import having
 from agentlab.analyst.reading.roles import Role, is_total, role_of
 from agentlab.analyst.reading.words import words
 from agentlab.errors import UserError
@@ -39,7 +38,7 @@ def find_wide(columns: list[Column], asked: str | None) -> Wide | None:
     if asked:
         named = (w for f, w in sets.items() if words(asked) in (words(f), words(w.name)))
         return next(named, None)
-    others = [c for c in columns if c.holds_numbers and not period_in(c.name)]
+    others = [c for c in numeric(columns) if not period_in(c.name)]
     amounts = having(others, Role.REVENUE, Role.AMOUNT)
     chosen = _revenue_sets(list(sets))
     if chosen == [""]:
@@ -70,7 +69,7 @@ def _revenue_sets(figures: list[str]) -> list[str]:
 
 
 def _total_column(figure: str, columns: list[Column]) -> Column | None:
-    totals = [c for c in columns if c.holds_numbers and is_total(c.name)]
+    totals = [c for c in numeric(columns) if is_total(c.name)]
     totals = [total for total in totals if set(words(figure)) <= set(words(total.name))]
     return totals[0] if len(totals) == 1 else None
 
@@ -86,8 +85,6 @@ def _period_sets(columns: list[Column]) -> dict[str, dict[str, Column]]:
                 hint="Write the year in each period's header, as in 2025-01.",
             )
         if (period := period_in(column.name)) and (column.holds_numbers or not column.values):
-            is_year = len(period.label) == 4 and period.label.isdigit()
-            coarseness = 2 if is_year else int("Q" in period.label)
-            sets[period.figure][coarseness][period.label] = column
+            sets[period.figure][period.months][period.label] = column
     finest = {figure: grains[min(grains)] for figure, grains in sets.items()}
     return {figure: periods for figure, periods in finest.items() if len(periods) > 1}

@@ -15,6 +15,7 @@ from agentlab.analyst.report.wording import Wording
 
 _WORTH_ACTING_ON = Decimal("0.02")
 _DEPENDENCE = Decimal("0.3")
+_CLEAR_LEAD = Decimal("1.25")
 
 
 def recommendations(facts: Facts, words: Wording) -> list[str]:
@@ -89,11 +90,17 @@ def _leaders(facts: Facts, words: Wording) -> Iterator[str]:
     led = sorted(
         (b for b in facts.member_breakdowns[:2] if b.has_clear_leader and lead(b) > 0), key=lead
     )
-    if led and lead(led[-1]) >= facts.total.amount * _DEPENDENCE:
+    if led and _depends_on_leader(led[-1], facts):
         yield advice("advice_protect", led.pop())
     yield from _cheap_volume(facts, words)
     if led:
         yield advice("advice_learn", led.pop())
+
+
+def _depends_on_leader(breakdown: Breakdown, facts: Facts) -> bool:
+    """Among three even members, a third of the total is no dependence."""
+    first, second, *_ = (cell.amount for cell in breakdown.top.values())
+    return first >= facts.total.amount * _DEPENDENCE and first >= second * _CLEAR_LEAD
 
 
 def _cheap_volume(facts: Facts, words: Wording) -> Iterator[str]:

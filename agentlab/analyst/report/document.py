@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 from agentlab.analyst.report import overview, trends
 from agentlab.analyst.report.advice import recommendations
 from agentlab.analyst.report.charts import Chart, charts_of
+from agentlab.analyst.report.column_names import column_names
 from agentlab.analyst.report.facts import Facts, facts_of
 from agentlab.analyst.report.wording import Wording, bullets, fenced
 from agentlab.analyst.sales import Sales
@@ -15,6 +16,7 @@ from agentlab.figures.escaping import escape
 
 SECTIONS = ("key_figures", "trends", "charts", "recommendations")
 _ITEM = re.compile(r"^(?:\W{0,2}\d+[.)]|[-*+] |#)", re.MULTILINE)
+_NOTES = re.compile(r"^(`{3,})notes\n(.*?)\n\1$", re.MULTILINE | re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -61,11 +63,13 @@ class Draft:
         cells = [facts.total, *facts.months.values()]
         cells += [cell for breakdown in facts.breakdowns for cell in breakdown.top.values()]
         decimals = 2 if any(cell.amount % 1 for cell in cells) else 0
-        words = Wording(lang, sales.reading.currency, decimals, measure)
+        columns = column_names([dimension.name for dimension in sales.dimensions], lang)
+        words = Wording(lang, sales.reading.currency, decimals, measure, columns)
         return cls(sales, facts, words, charts_of(facts, words), question)
 
     def opening(self, notices: Sequence[str]) -> list[Block]:
         scope = overview.scope(self.facts, self.words)
+        notices = [*notices, *overview.warnings(self.facts, self.words)]
         lines = [f"# {self.words('title')}", scope, *(f"> {notice}" for notice in notices)]
         return [Block(line) for line in lines]
 
@@ -112,14 +116,19 @@ class Draft:
         parts = [
             "---",
             f"### {self.words('reading')}",
-            bullets(overview.columns_read(self.facts, self.words)),
-            fenced(overview.rows_read(self.facts, self.words), "notes"),
+            # Fenced, or `verify` would take counts of rows for claims about sales.
+            fenced(overview.how_read(self.facts, self.words), "notes"),
         ]
         return [Block(part, checked=False) for part in parts]
 
 
 def markdown_of(blocks: Sequence[Block]) -> str:
     return "".join(f"{block.markdown}\n\n" for block in blocks).removesuffix("\n")
+
+
+def for_display(markdown: str) -> str:
+    """The reading notes as a list, for the page and the terminal."""
+    return _NOTES.sub(lambda notes: bullets(map(escape, notes[2].split("\n"))), markdown, count=1)
 
 
 def _either(by_model: str, by_code: str) -> Block:

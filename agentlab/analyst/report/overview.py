@@ -80,21 +80,21 @@ def totals_table(
     return table(headers, (list(cells(label, cell)) for label, cell in rows))
 
 
-def columns_read(facts: Facts, words: Wording) -> Iterator[str]:
-    reading = facts.reading
-    yield words("read_source", source=reading.source)
-    yield words("read_measure", header=reading.measure)
-    if reading.quantity:
-        yield words("read_quantity", header=reading.quantity)
-    if reading.date_column:
-        yield words("read_date", header=reading.date_column)
-    if facts.breakdowns:
-        yield words("read_breakdowns", headers=", ".join(each.column for each in facts.breakdowns))
-    if reading.currency is None:
-        yield words("read_no_currency")
+def warnings(facts: Facts, words: Wording) -> list[str]:
+    texts = [getattr(warning, words.lang) for warning in facts.reading.warnings]
+    return [words("warning", text=" ".join(texts))] if texts else []
 
 
-def rows_read(facts: Facts, words: Wording) -> Iterator[str]:
+def how_read(facts: Facts, words: Wording) -> Iterator[str]:
     """Plain text. These figures are about rows, which the totals can neither prove nor refute."""
-    yield words.plain("read_rows", rows=words.number(facts.reading.rows))
-    yield from (getattr(note, words.lang) for note in facts.reading.notes)
+    reading = facts.reading
+    yield words.plain("read_source", source=reading.source, rows=words.number(reading.rows))
+    yield from (getattr(note, words.lang) for note in reading.notes)
+    if reading.quantity:
+        yield words.plain("read_quantity", header=reading.quantity)
+    if reading.date_column:
+        yield words.plain("read_date", header=reading.date_column)
+    if columns := [each.column for each in facts.breakdowns]:
+        yield words.plain("read_breakdowns", headers=", ".join(columns))
+    if reading.currency is None:
+        yield words.plain("read_no_currency")

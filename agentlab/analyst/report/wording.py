@@ -2,8 +2,8 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
@@ -40,6 +40,8 @@ class Wording:
     decimals: int = 0
     measure: str | None = None
     """The column added up, when it is not revenue and must go by its own name."""
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """What to call each header in a sentence."""
 
     def __call__(self, phrase: str, **values: str) -> str:
         """A phrase as Markdown, in which the values are plain text."""
@@ -50,9 +52,7 @@ class Wording:
         return self._fill(phrase, values, str)
 
     def column(self, header: str) -> str:
-        """A header as prose: `code_region` gives `code région` in French."""
-        accents = _phrases()["accents"] if self.lang == "fr" else {}
-        return " ".join(accents.get(word, word) for word in re.split(r"[_\s]+", header) if word)
+        return self.columns.get(header, header)
 
     def column_title(self, header: str) -> str:
         return escape(_capitalised(self.column(header)))

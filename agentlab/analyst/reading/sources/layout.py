@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, pairwise
+from itertools import accumulate, compress, dropwhile, pairwise
+from operator import not_
 
 from agentlab.analyst.reading.dates import possible_date
 from agentlab.analyst.reading.notes import Notes
@@ -91,8 +92,10 @@ def filled_down(rows: list[list[str]], header: Header, notes: Notes) -> list[lis
     """A pivot table names each group on its first row only. Changes the rows in place."""
     if all(row[0] for row in rows):
         return rows
-    body = [row for row in rows if not any(map(is_total, filled(row[:3])))]
-    has_subtotals = len(rows) - len(body) > 1
+    body = [row for row in rows if not _is_total_row(row)]
+    # Under the last group, "Total HT" and "Total TTC" are a footer and no subtotals.
+    has_subtotals = any(_is_total_row(row) and below[0] for row, below in pairwise(rows))
+    has_subtotals &= len(rows) - len(body) > 1
     least = 1 if has_subtotals else max(2, len(body) / 3)
     starts = [False] * len(body)
     for column, name in enumerate(header.names[:-2]):
@@ -107,6 +110,11 @@ def filled_down(rows: list[list[str]], header: Header, notes: Notes) -> list[lis
     return rows
 
 
+def _is_total_row(row: list[str]) -> bool:
+    """A sale to a customer called Total leaves no cell empty."""
+    return not all(row) and any(map(is_total, filled(row[:3])))
+
+
 def _is_outline(
     rows: list[list[str]], column: int, parent_starts: list[bool], least: float
 ) -> bool:
@@ -119,4 +127,10 @@ def _is_outline(
         and len(continued) >= least
         and len(set(labels)) == len(labels)
         and all(any(not spelling_of(c) for c in filled(row[column:])) for row in continued)
+        and not all(_skips_a_cell(row, rows[0]) for row in continued)
     )
+
+
+def _skips_a_cell(row: list[str], model: list[str]) -> bool:
+    """A subtotal names its group and leaves the details blank; a detail does the opposite."""
+    return not all(dropwhile(not_, compress(row, model)))
