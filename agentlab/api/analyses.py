@@ -11,8 +11,8 @@ from agentlab.analyst.agent.brief import PROMPTS, Brief
 from agentlab.analyst.agent.consultation import Consultation, choose_executor
 from agentlab.analyst.executor import prepare
 from agentlab.analyst.reading import ReadOptions, read_sales, source_fingerprint, without_password
+from agentlab.analyst.reading.parsing.vocabulary import AMOUNT, REVENUE
 from agentlab.analyst.reading.script import recompute_script
-from agentlab.analyst.reading.vocabulary import AMOUNT, REVENUE
 from agentlab.analyst.report.document import Draft, for_display
 from agentlab.analyst.result import REPORT, Analysis, Findings
 from agentlab.analyst.writeup import Contribution, write_up

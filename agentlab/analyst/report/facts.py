@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import islice
 
-from agentlab.analyst.reading.vocabulary import DATE, OTHER_TIME, YEAR
+from agentlab.analyst.reading.parsing.vocabulary import DATE, OTHER_TIME, YEAR
 from agentlab.analyst.report.periods import (
     AnyPeriod,
     Period,

@@ -5,7 +5,7 @@ from babel.dates import format_date
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentlab.analyst.reading.dates import parse_date
+from agentlab.analyst.reading.parsing.dates import parse_date
 from agentlab.analyst.sales import DAY
 from tests.analyst.reading.helpers import by, months, notes, read, refusal
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from agentlab.analyst.reading import aggregate
+from agentlab.analyst.reading.grouping import aggregate
 from agentlab.analyst.reading.sources import text
 from agentlab.analyst.sales import DAY, MONTH
 from tests.analyst.reading.helpers import by, months, notes, read, refusal, total

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from agentlab.analyst.reading.options import ReadOptions
 from agentlab.analyst.reading.sources.local import open_parquet
+from agentlab.analyst.reading.sources.table import Table
 from agentlab.analyst.reading.sources.text import open_text
 from agentlab.analyst.reading.sources.unpacking import gunzipped
-from agentlab.analyst.reading.table import Table
-from agentlab.analyst.reading.workspace import Workspace, open_workspace
+from agentlab.analyst.reading.sources.workspace import Workspace, open_workspace
 from agentlab.errors import UserError
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")

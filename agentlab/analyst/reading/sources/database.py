@@ -11,10 +11,10 @@ from urllib.parse import unquote
 import sqlalchemy as sql
 from sqlalchemy.exc import NoSuchModuleError, NoSuchTableError, SQLAlchemyError
 
-from agentlab.analyst.reading.limits import check_width
 from agentlab.analyst.reading.notes import listed
-from agentlab.analyst.reading.table import SAMPLE_ROWS, SCALE, Row, Table
-from agentlab.analyst.reading.workspace import Workspace, literal
+from agentlab.analyst.reading.sources.limits import check_width
+from agentlab.analyst.reading.sources.table import SAMPLE_ROWS, SCALE, Row, Table
+from agentlab.analyst.reading.sources.workspace import Workspace, literal
 from agentlab.errors import UserError
 
 _CONNECT_TIMEOUT_S = 10

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agentlab.analyst.reading.dates import possible_date, year_in
-from agentlab.analyst.reading.numbers import spelling_of
-from agentlab.analyst.reading.periods import period_in
-from agentlab.analyst.reading.roles import is_known
+from agentlab.analyst.reading.parsing.dates import possible_date, year_in
+from agentlab.analyst.reading.parsing.numbers import spelling_of
+from agentlab.analyst.reading.parsing.periods import period_in
+from agentlab.analyst.reading.parsing.roles import is_known
 
 HEAD_ROWS = 100
 """The header is looked for this far."""

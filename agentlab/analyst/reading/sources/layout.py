@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate, compress, dropwhile, pairwise
 from operator import not_
 
-from agentlab.analyst.reading.dates import possible_date
 from agentlab.analyst.reading.notes import Notes
-from agentlab.analyst.reading.numbers import currency_of, spelling_of
-from agentlab.analyst.reading.roles import is_total
+from agentlab.analyst.reading.parsing.dates import possible_date
+from agentlab.analyst.reading.parsing.numbers import currency_of, spelling_of
+from agentlab.analyst.reading.parsing.roles import is_total
+from agentlab.analyst.reading.parsing.vocabulary import UNIT_NAMES
 from agentlab.analyst.reading.sources.header import Header, filled, has_number, looks_like_header
-from agentlab.analyst.reading.vocabulary import UNIT_NAMES
 from agentlab.errors import UserError
 
 Line = tuple[int, list[str]]

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import duckdb
 
-from agentlab.analyst.reading.limits import check_width
 from agentlab.analyst.reading.sources.header import unique_names
-from agentlab.analyst.reading.table import (
+from agentlab.analyst.reading.sources.limits import check_width
+from agentlab.analyst.reading.sources.table import (
     NARROW_DIGITS,
     SAMPLE_ROWS,
     SCALE,
@@ -16,7 +16,7 @@ from agentlab.analyst.reading.table import (
     Row,
     Table,
 )
-from agentlab.analyst.reading.workspace import Workspace, csv_sql, literal, path_sql
+from agentlab.analyst.reading.sources.workspace import Workspace, csv_sql, literal, path_sql
 from agentlab.errors import UserError
 
 SAMPLE_RUNS = 40

@@ -7,13 +7,13 @@ from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 
-from agentlab.analyst.reading.limits import MAX_CELL_CHARACTERS, check_width
 from agentlab.analyst.reading.sources.header import HEAD_ROWS, Header, filled, find_header
 from agentlab.analyst.reading.sources.layout import Line, data_rows, filled_down
+from agentlab.analyst.reading.sources.limits import MAX_CELL_CHARACTERS, check_width
 from agentlab.analyst.reading.sources.local import SAMPLE_RUNS, LocalTable
+from agentlab.analyst.reading.sources.table import SAMPLE_ROWS
 from agentlab.analyst.reading.sources.unpacking import ENCODING_HINT, in_utf8
-from agentlab.analyst.reading.table import SAMPLE_ROWS
-from agentlab.analyst.reading.workspace import MAX_LINE_BYTES, Workspace
+from agentlab.analyst.reading.sources.workspace import MAX_LINE_BYTES, Workspace
 from agentlab.errors import UserError
 
 LARGE_BYTES = 4 * 2**20

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from charset_normalizer import from_bytes
 
-from agentlab.analyst.reading.limits import check_unpacked
+from agentlab.analyst.reading.sources.limits import check_unpacked
 from agentlab.errors import UserError
 
 _CHUNK_BYTES = 2**18

@@ -15,10 +15,10 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from agentlab.analyst.reading import vocabulary
-from agentlab.analyst.reading.limits import MAX_WORKBOOK_BYTES, check_unpacked, check_width
 from agentlab.analyst.reading.notes import Notes, listed
-from agentlab.analyst.reading.roles import SHEET, is_total
+from agentlab.analyst.reading.parsing import vocabulary
+from agentlab.analyst.reading.parsing.roles import SHEET, is_total
+from agentlab.analyst.reading.parsing.words import fold
 from agentlab.analyst.reading.sources.header import (
     HEAD_ROWS,
     Header,
@@ -27,9 +27,9 @@ from agentlab.analyst.reading.sources.header import (
     unique_names,
 )
 from agentlab.analyst.reading.sources.layout import data_rows, filled_down
+from agentlab.analyst.reading.sources.limits import MAX_WORKBOOK_BYTES, check_unpacked, check_width
 from agentlab.analyst.reading.sources.local import LocalTable
-from agentlab.analyst.reading.words import fold
-from agentlab.analyst.reading.workspace import Workspace
+from agentlab.analyst.reading.sources.workspace import Workspace
 from agentlab.errors import UserError
 
 
