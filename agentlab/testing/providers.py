@@ -27,10 +27,12 @@ class ProviderContract:
     name: str
     model: str
 
-    def generate(self, *later: types.Content, **config: Any) -> types.GenerateContentResponse:
+    def generate(
+        self, *later: types.Content, limit: int = 2000, **config: Any
+    ) -> types.GenerateContentResponse:
         async def one_call() -> types.GenerateContentResponse:
             provider = Registry().provider(self.name, Settings())
-            options = types.GenerateContentConfig(**({"max_output_tokens": 2000} | config))
+            options = types.GenerateContentConfig(max_output_tokens=limit, **config)
             try:
                 return await provider.generate(Request(self.model, [_QUESTION, *later], options))
             finally:
@@ -47,7 +49,7 @@ class ProviderContract:
         assert min(usage.input_tokens, usage.output_tokens) > 0
 
     def test_keeps_to_the_output_limit_on_which_the_budget_rests(self) -> None:
-        reply = self.generate(max_output_tokens=2)
+        reply = self.generate(limit=2)
         usage = usage_of(reply)
         assert usage
         assert usage.output_tokens <= 2

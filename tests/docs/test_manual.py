@@ -35,6 +35,7 @@ def test_the_commands_of_a_page_run_in_order(cli, page):
     cli("init")
     shutil.copytree(ROOT / "samples", "samples")
     for words in commands(page, "sh"):
+        assert "://" not in " ".join(words), "A command with an address goes in a console block."
         result = cli(*words)
         assert result.code == 0, f"{words}: {result.stderr}"
 
