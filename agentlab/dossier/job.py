@@ -19,7 +19,7 @@ from agentlab.dossier.schedule import (
     minimal_plan,
     pieces_of,
     research_name,
-    without_repeats,
+    tidied,
 )
 from agentlab.dossier.schemas import Decision, Plan, Verdicts
 from agentlab.dossier.writing import Writing
@@ -66,7 +66,7 @@ class DossierJob:
         try:
             async with self.gateway.task("plan", "plan"):
                 answer = await ask(await asyncio.to_thread(agents.planner, self.case))
-            self.notes.plan = mended(without_repeats(Plan.model_validate_json(answer.text)))
+            self.notes.plan = mended(tidied(Plan.model_validate_json(answer.text)))
         except AgentFailed as failure:
             if hint := _REMEDIES.get(failure.outcome):
                 raise UserError(f"The first request was {failure}", hint=hint) from failure

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from agentlab.dossier.binding.names import Names
 from agentlab.dossier.schemas import Finding, Plan, Section, Task
 from agentlab.figures.text import fold
 from agentlab.runs.events import RunConfig
@@ -31,8 +32,8 @@ def research_name(task: int) -> str:
     return f"research-{task}"
 
 
-def without_repeats(plan: Plan) -> Plan:
-    """A planner's plan, less the tasks that it gave twice and the subjects that it named twice."""
+def tidied(plan: Plan) -> Plan:
+    """A planner's plan, with each task and subject once, and only criteria for every subject."""
     firsts: dict[tuple[str, ...], int] = {}
     for number, task in enumerate(plan.tasks, start=1):
         firsts.setdefault(tuple(map(_gist, (task.question, *task.criteria))), number)
@@ -46,7 +47,11 @@ def without_repeats(plan: Plan) -> Plan:
         )
         for section in plan.sections
     ]
-    tasks = [plan.tasks[number - 1] for number in renumbered]
+    names = Names(subjects)
+    tasks = [
+        task.model_copy(update={"criteria": [c for c in task.criteria if not names.find(c)]})
+        for task in (plan.tasks[number - 1] for number in renumbered)
+    ]
     changes = {"subjects": list(subjects.values()), "tasks": tasks, "sections": sections}
     return plan.model_copy(update=changes)
 

@@ -1,6 +1,7 @@
 """Real replies of a weak model, replayed through the real commands."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -93,6 +94,29 @@ def test_a_claim_stands_for_a_missing_quote_and_a_gap_states_no_figure(replay):
 def test_a_section_that_cites_nothing_is_followed_by_its_findings_as_statements(replay):
     replay(checks.DOSSIER, "plan", "findings-as-questions", "section-without-findings")
     assert "\n- Brindle costs 420 euros per month. [1]\n" in Path("run/dossier.md").read_text()
+
+
+def test_a_criterion_that_names_one_subject_is_no_row_of_the_table(replay):
+    replay(checks.DOSSIER, "plan-with-subjects-as-criteria", *["findings-as-questions"] * 2, PROSE)
+    dossier = Path("run/dossier.md").read_text()
+    assert "| Monthly price | 420 euros" in dossier
+    assert "not found" not in dossier
+
+
+def test_an_invented_price_that_outlasts_its_repair_is_marked(replay):
+    result = replay(checks.DOSSIER, "plan", "findings-as-questions", "invented-price")
+    assert result["status"] == "partial"
+    assert re.search(r"295\D+\(unsourced figure\)", Path("run/dossier.md").read_text())
+
+
+def test_a_retyped_draft_does_not_double_the_report_s_tables(replay, analysis):
+    status, body = recorded("draft-retyped")
+    body["choices"][0]["finish_reason"] = "stop"  # Only the recording's own limit cut it.
+    assert replay(analysis, (status, body))["written_by"] == "smollm2"
+    report = Path("run/rapport.md").read_text()
+    assert report.count("| North | 4,440") == 1
+    assert "draft>" not in report
+    assert "language>" not in report
 
 
 def test_a_call_written_as_text_is_tried_twice_and_never_reaches_the_report(replay, analysis):

@@ -14,6 +14,10 @@ _SECTIONS = {
     "recommendations": r"recomm[ae]ndations?",
 }
 _HEADING = re.compile(r"\s*(?:(?P<level>#{1,6})\s+(?P<title>.*)|\*\*(?P<bold>[^*]+)\*\*\s*:?\s*)")
+_TAGGED = re.compile(
+    r"<(language|file|first_lines|question|wrong)>.*?</\1>|</?(?:draft|facts|commentary)>",
+    re.DOTALL,
+)
 # In order. Whatever the checker would skip is removed or unwrapped, so no figure hides in it.
 _CLEANING = [
     (re.compile(pattern, re.MULTILINE), replacement)
@@ -32,6 +36,13 @@ _CLEANING = [
         (r"\\?([<\[])", r"\\\1"),
     )
 ]
+
+
+def without_echo(markdown: str, facts: str) -> str:
+    """Less what a model retyped of its message: the tags, and the tables that the report keeps."""
+    markdown = _TAGGED.sub("", markdown)
+    tables = {block.strip() for block in facts.split("\n\n") if block.startswith(("|", "### "))}
+    return "\n\n".join(block for block in markdown.split("\n\n") if block.strip() not in tables)
 
 
 def commentary_of(markdown: str, *, has_question: bool) -> Commentary:

@@ -8,7 +8,7 @@ from google.genai import types
 from pydantic import BaseModel
 
 from agentlab.analyst.agent.brief import Brief, tagged
-from agentlab.analyst.agent.commentary import commentary_of
+from agentlab.analyst.agent.commentary import commentary_of, without_echo
 from agentlab.analyst.agent.table import FILE_NAME
 from agentlab.analyst.executor import Sandbox
 from agentlab.analyst.report.document import Commentary, Draft
@@ -116,7 +116,8 @@ class Conversation:
         return Agent(f"{TASK}/repair", "analyst", prompt("analyst_repair"), message, _ANSWER_TOKENS)
 
     def _read(self, markdown: str) -> Commentary:
-        said = commentary_of(markdown, has_question=bool(self.draft.question))
+        own = without_echo(markdown, self.brief.facts)
+        said = commentary_of(own, has_question=bool(self.draft.question))
         if not said.sections():
             raise AgentFailed("empty", "the reply holds no commentary")
         return said
