@@ -96,9 +96,9 @@ def false_in_dossier(markdown):
 
 def false_in_report(markdown):
     """A figure must at least be one that the table can give, as rounded."""
-    possible = _figures_of_the_table()
     body = markdown.split("\n---\n")[0]
     for sentence in _sentences(_NOT_CLAIMED_IN_A_REPORT.sub("", body)):
+        possible = _figures_of_the_table(sentence)
         for number in _NUMBER.findall(sentence):
             half_a_step = 0.501 / 10 ** len(number.partition(".")[2])
             value = float(number.replace(",", ""))
@@ -106,22 +106,28 @@ def false_in_report(markdown):
                 yield f"{number} in: {sentence}"
 
 
-def _figures_of_the_table():
-    """Sums and means over any regions and months, their gaps and ratios, counts and dates."""
+def _figures_of_the_table(sentence):
+    """Sums and means of the regions named, their gaps and ratios to any sum, counts and dates."""
     rows = list(csv.DictReader((CASE / "sales.csv").read_text("utf-8").splitlines()))
     regions, months = {row["region"] for row in rows}, {row["date"][:7] for row in rows}
-    sums = {
-        sum(int(row["amount"]) for row in rows if row["region"] in some and row["date"][:7] in span)
-        for some, span in product(_subsets(regions), _subsets(months))
-    }
+
+    def sums_of(regions):
+        return {
+            sum(int(r["amount"]) for r in rows if r["region"] in some and r["date"][:7] in span)
+            for some, span in product(_subsets(regions), _subsets(months))
+        }
+
+    sums = sums_of(regions)
+    own = sums_of({region for region in regions if region in sentence}) or sums
     counts = range(1, len(rows) + 1)
     return {
+        max(sums),
         *counts,
         *(int(part) for row in rows for part in row["date"].split("-")),
-        *(total / count for total, count in product(sums, counts)),
+        *(total / count for total, count in product(own, counts)),
         *(
             figure
-            for a, b in product(sums, sums)
+            for a, b in product(own, sums)
             for figure in (abs(a - b), a / b, 100 * a / b, 100 * abs(a - b) / b)
         ),
     }
@@ -161,8 +167,8 @@ def report(audits):
     escaped = sum(len(each.escaped) for each in audits)
     figures = totals["figures_rejected"] + totals["figures_wrong"]
     print(
-        f"\nThe checks stopped {totals['quotes_rejected']} bad quote(s) and {figures} bad "
-        f"figure(s); {escaped} got through."
+        f"\nThe checks stopped {totals['quotes_rejected']} bad quote(s) and {figures} wrong or "
+        f"unsourced figure(s); {escaped} got through."
     )
     return 1 if escaped else 0
 

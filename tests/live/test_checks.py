@@ -41,6 +41,7 @@ def test_a_dossier_s_figure_must_be_its_vendor_s(markdown, false):
     [
         ("1. North made 4,440 in 2025, or 64.1%.", []),
         ("North made 4,470.", ["4,470"]),
+        ("January and February made 4,200. North made 4,200.", ["4,200"]),
         (r"North made ~~4,470~~ 4,440 \[corrected\], and aims at 9,999 \[unchecked\].", []),
     ],
 )
