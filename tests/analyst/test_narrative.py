@@ -222,3 +222,19 @@ def test_any_table_gets_a_whole_report_with_no_wrong_figure(labels, seed, lang):
 )
 def test_headers_read_as_prose_and_stay_distinct(headers, lang, names):
     assert list(column_names(headers, lang).values()) == names
+
+
+def test_a_dominant_order_is_not_taken_for_a_trend_to_act_on():
+    rows = [(month, "Nord", 10) for month in months(2024) + months(2025)]
+    advice = report_on(sales_of([*rows, ("2024-03", "Sud", 5000)])).partition("## 4.")[2]
+    assert "exceptional order" in advice
+    assert "decline" not in advice
+    assert "March" not in advice
+
+
+@pytest.mark.parametrize(
+    "periods", [["2023", "2024"], ["Q4 2024", "Q1 2025"], ["W9", "W10"], ["March", "April"]]
+)
+def test_periods_given_as_labels_are_listed_in_their_order(periods):
+    rows = [(None, period, 100 * n) for n, period in enumerate(periods, start=1)]
+    assert list(facts_of(sales_of(rows, ("period",))).breakdowns[0].top) == periods

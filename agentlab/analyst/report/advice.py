@@ -38,6 +38,12 @@ def _doubts(facts: Facts, words: Wording) -> Iterator[str]:
             break
 
 
+def _may_be_one_order(gap: Decimal, facts: Facts) -> bool:
+    """A gap of about the size of the dominant order is no trend to act on."""
+    largest = facts.dominant_row
+    return largest is not None and largest / 2 <= abs(gap) <= 2 * largest
+
+
 def _movers(facts: Facts, words: Wording) -> Iterator[str]:
     for comparison in facts.comparisons[:1]:
         overall = comparison.overall
@@ -45,7 +51,7 @@ def _movers(facts: Facts, words: Wording) -> Iterator[str]:
             (change, column, member)
             for column, changes in list(comparison.by.items())[:2]
             for member, change in changes.items()
-            if member is not None
+            if member is not None and not _may_be_one_order(change.amount, facts)
         ]
         moves.sort(key=lambda move: move[0].amount)
         for sign, phrase, extreme in (
@@ -56,7 +62,7 @@ def _movers(facts: Facts, words: Wording) -> Iterator[str]:
                 if sign * change.amount > abs(change.before.amount) * _WORTH_ACTING_ON:
                     values = change_values(change, comparison.period, words)
                     yield words(phrase, column=column, member=member, **values)
-        if not moves and overall.amount:
+        if not moves and overall.amount and not _may_be_one_order(overall.amount, facts):
             phrase = "advice_rise" if overall.amount > 0 else "advice_fall"
             yield words(phrase, **change_values(overall, comparison.period, words))
 
@@ -71,7 +77,7 @@ def _peak(facts: Facts, words: Wording) -> Iterator[str]:
         return
     amounts = sorted(cell.amount for cell in whole.values())
     amount, median = whole[month].amount, amounts[len(amounts) // 2]
-    if amount > median * Decimal("1.15") > 0:
+    if amount > median * Decimal("1.15") > 0 and not _may_be_one_order(amount - median, facts):
         share = share_clause(amount, facts, words) if len(years_of(facts.months)) == 1 else ""
         yield words(phrase, month=words.month(month), amount=words.money(amount), share=share)
 

@@ -1,7 +1,7 @@
 """What the data establishes, before any wording."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import islice
 
@@ -9,6 +9,7 @@ from agentlab.analyst.reading.parsing.vocabulary import DATE, OTHER_TIME, YEAR
 from agentlab.analyst.report.periods import (
     AnyPeriod,
     Period,
+    by_calendar,
     comparable_labels,
     comparable_period,
     months_between,
@@ -209,6 +210,9 @@ def _distinct_breakdowns(sales: Sales) -> Iterator[tuple[Dimension, Breakdown]]:
     for dimension in sorted(sales.dimensions, key=lambda dimension: dimension.members < 2):
         breakdown = breakdown_of(sales, dimension.name, MEMBERS_SHOWN)
         cells = list(breakdown.top.values())
+        if names_periods(dimension.name):
+            in_order = {label: breakdown.top[label] for label in by_calendar(breakdown.top)}
+            breakdown = replace(breakdown, top=in_order)
         if cells and not (cells in seen and len(set(cells)) > 2):
             yield dimension, breakdown
         seen.append(cells)

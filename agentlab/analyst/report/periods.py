@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 from itertools import groupby, pairwise
 
+from agentlab.analyst.reading.parsing.dates import month_number
 from agentlab.analyst.sales import MONTH
 
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
@@ -57,6 +58,16 @@ def comparable_labels(column: str, labels: Collection[str]) -> list[NamedPeriod]
     dated = sorted(((_YEAR.findall(label), label) for label in labels), reverse=True)
     periods = [NamedPeriod(column, label) for years, label in dated if years]
     return [period for period in periods if period.year_before.label in labels]
+
+
+def by_calendar(labels: Collection[str]) -> list[str]:
+    """Years, quarters, weeks or months in their order. Other labels keep theirs."""
+
+    def rank(label: str) -> list[int]:
+        month = month_number(label)
+        return [month] if month else sorted(map(int, re.findall(r"\d+", label)), reverse=True)
+
+    return sorted(labels, key=rank)
 
 
 def month_label(year: int, number: int) -> str:

@@ -139,7 +139,7 @@ def test_same_shaped_sheets_are_one_table():
 
 
 def test_one_sheet_per_year_with_months_as_columns():
-    sheets = {str(year): [["shop", "Jan", "Feb"], ["A", year, 1]] for year in (2024, 2025)}
+    sheets = {f"CA {year}": [["shop", "Jan", "Feb"], ["A", year, 1]] for year in (2024, 2025)}
     expected = {"2024-01": 2024, "2024-02": 1, "2025-01": 2025, "2025-02": 1}
     assert months(read(workbook(sheets))) == expected
 
@@ -149,6 +149,7 @@ def test_one_sheet_per_year_with_months_as_columns():
     [
         {"Stock": [["produit", "stock"], ["A", 9]]},
         {"Budget": [["produit", "ca"], ["A", 9]]},
+        {"Achats": [["produit", "ca"], ["A", 9]]},
         {"Ventes (2)": [["produit", "ca"], ["A", 1]]},
     ],
 )

@@ -63,10 +63,29 @@ def test_the_revenue_among_lookalikes(text, expected):
         ("date,nights,price / 2025-01-03,3,80", "no column is clearly the revenue"),
         ("region,revenue" + " / a,$900 / b,$1.2K" * 6, "'$1.2K' in column 'revenue'"),
         ("amount,Cur. / 5,Euro / 6,US Dollar", "mixes currencies"),
+        ("type,montant / Vente,5 / Achat,3 / Vente,4", "mixes 'Vente' with 'Achat'"),
+        ("type,montant / Facture,5 / Devis,3 / Facture,4", "mixes 'Facture' with 'Devis'"),
     ],
 )
 def test_what_cannot_be_added_up_is_refused(text, cause):
     assert cause in refusal(text)
+
+
+@pytest.mark.parametrize(
+    ("header", "usual", "rare", "cause"),
+    [
+        ("ville;ventes", "Lyon;5", ["Lyon;1.250"], "three decimals or a thousands separator"),
+        ("sales,currency", "5,", ["5,EUR", "5,USD"], "mixes currencies"),
+    ],
+)
+def test_a_doubt_that_the_sample_missed_is_raised(header, usual, rare, cause):
+    assert cause in refusal("\n".join([header, *[usual] * 700, *rare, *[usual] * 50_000]))
+
+
+def test_unnamed_subtotals_are_found_in_a_large_file():
+    groups = [[f"2025-01-15,R{n},2"] * 10_000 + [",,20000"] for n in range(12)]
+    rows = [row for group in groups for row in group]
+    assert total(read("\n".join(["date,region,amount", *rows]))) == 240_000
 
 
 def test_unit_prices_that_vary_freely_are_not_line_totals():
@@ -106,6 +125,7 @@ def test_the_time_of_day_is_ignored(date):
     "text",
     [
         "région,Sales_2025_01,Sales_2025_02 / Nord,5,7",
+        "Date pièce;ca / 310125;5 / 150225;3 / 030225;2 / 40225;2",
         "région;01/01/2025;01/02/2025 / Nord;5;7",
         "année;mois;ca / 2025;01 - janvier;5 / 2025;02 - février;7",
     ],

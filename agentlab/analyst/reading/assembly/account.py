@@ -102,7 +102,7 @@ def _undone_sales(plan: Plan, sales: Sales, dimension: Dimension) -> None:
 def _check_one_kind_of_figure(plan: Plan, sales: Sales, dimension: Dimension) -> None:
     """Rows labelled "Sales" and "Costs", or "Actual" and "Budget", must not be summed."""
     labels = sales.top(dimension.name, _MOST_STATUSES)[0]
-    sold = [label for label in labels if label in v.ACTUAL or role_of(label) is Role.REVENUE]
+    sold = [label for label in labels if label in v.EARNED or role_of(label) is Role.REVENUE]
     other = [
         label
         for label in labels

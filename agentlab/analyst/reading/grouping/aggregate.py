@@ -6,7 +6,7 @@ from decimal import Decimal
 from enum import IntFlag, auto
 
 from agentlab.analyst.reading.grouping.query import rows_sql
-from agentlab.analyst.reading.grouping.suspects import SUSPECT_LABEL
+from agentlab.analyst.reading.grouping.suspects import SUSPECT_LABEL, is_half
 from agentlab.analyst.reading.grouping.total_rows import find_total_rows
 from agentlab.analyst.reading.parsing.roles import is_total
 from agentlab.analyst.reading.planning.arithmetic import differ
@@ -128,10 +128,17 @@ def _learn_spellings(plan: Plan, groups: Groups) -> bool:
 
 
 def _shows_total_rows(plan: Plan, groups: Groups) -> bool:
-    """A label that says "total", or an amount large enough to be half of everything."""
-    if 3 * (groups.largest or 0) >= groups.sum("amount"):
+    """A label that says "total", a row worth a third of everything, or half under a blank."""
+    blanks = [
+        f"SELECT sum(amount) FROM cells WHERE part = {index} AND coalesce({key}, '') = ''"
+        for index, part in enumerate(groups.parts)
+        for key in part
+        if key == "label_0" or (key == "dated" and plan.timeline and not index)
+    ]
+    total, fetch = groups.sum("amount"), plan.table.workspace.fetch
+    if 3 * (groups.largest or 0) >= total or any(is_half(fetch(q)[0][0], total) for q in blanks):
         return True
     keys = dict.fromkeys(key for part in groups.parts for key in part)
     worded = (f"regexp_full_match(lower({key}), {literal(SUSPECT_LABEL)})" for key in keys)
     query = f"SELECT 1 FROM cells WHERE {' OR '.join(worded)} LIMIT 1"
-    return bool(plan.table.workspace.fetch(query))
+    return bool(fetch(query))

@@ -12,7 +12,7 @@ from agentlab.analyst.reading.parsing.roles import SHEET, Role, is_document, is_
 from agentlab.analyst.reading.parsing.words import fold
 from agentlab.analyst.reading.planning.columns import Column
 from agentlab.analyst.reading.planning.plan import Plan
-from agentlab.analyst.reading.sources.table import SAMPLE_ROWS, exact
+from agentlab.analyst.reading.sources.table import SAMPLE_ROWS, Table, exact
 
 SUMMARY_LABEL = f"[^a-z0-9]*{v.SUMMARY}[^a-z0-9]*"
 SUSPECT_LABEL = f"{v.TOTAL_LABEL}|{SUMMARY_LABEL}|{v.EVERYTHING}"
@@ -53,6 +53,11 @@ class Suspects:
     """The sum of every row, totals included."""
 
 
+def is_half(part: Decimal | float | None, whole: Decimal | float) -> bool:
+    """Totals weigh at least as much as the rows that they add up, give or take some rounding."""
+    return 100 * (part or 0) >= 49 * whole
+
+
 def key_columns(plan: Plan) -> list[Column]:
     """Where a total row leaves a blank or puts its word."""
     first = [column for column in plan.columns if column.values][:1]
@@ -70,16 +75,20 @@ def find_suspects(plan: Plan) -> Suspects | None:
     fullest = max(column.filled for column in plan.columns)
     usual = {f"key_{i}": 2 * column.filled >= fullest for i, column in enumerate(keys)}
     texts = (f"lower(trim(coalesce({c.text}, ''))) AS key_{i}" for i, c in enumerate(keys))
-    amount = f"coalesce({row_amount(plan)}, 0)"
-    rows = numbered(plan, f"{amount} AS amount, {', '.join(texts)} FROM {table.relation}")
+    figures = f"coalesce({row_amount(plan)}, 0) AS amount, {', '.join(texts)} FROM {table.relation}"
+    blanks = [f"CASE WHEN {key} = '' THEN 1 ELSE 0 END" for key in usual if usual[key]]
+    [(count, overall, in_sparse_rows)] = table.fetch(
+        f"SELECT count(*), sum(amount), sum(CASE WHEN {_sparse(blanks)} THEN amount ELSE 0 END)"
+        f" FROM (SELECT {figures}) n"
+    )
+    signs = _signs(table, list(usual), blanks, heavy_blanks=is_half(in_sparse_rows, overall))
     found = table.fetch(
         f"SELECT file_row_rank, amount, running, {', '.join(usual)} FROM (SELECT n.*,"
         f" sum(amount) OVER ({table.in_file_order} ROWS UNBOUNDED PRECEDING) AS running"
-        f" FROM ({rows}) n) r WHERE {_suspicion(plan, usual)} ORDER BY file_row_rank"
+        f" FROM ({numbered(plan, figures)}) n) r WHERE {' OR '.join(signs)} ORDER BY file_row_rank"
     )
     if not found:
         return None
-    [(count, overall)] = table.fetch(f"SELECT count(*), sum({amount}) FROM {table.relation}")
 
     def is_blank(label: str, column: Column) -> bool:
         if label and column.holds_dates and not re.fullmatch(SUSPECT_LABEL, label):
@@ -99,19 +108,24 @@ def find_suspects(plan: Plan) -> Suspects | None:
     return Suspects(suspects, count, exact(overall))
 
 
-def _suspicion(plan: Plan, usual: dict[str, bool]) -> str:
-    def says(pattern: str) -> str:
-        return f"({' OR '.join(plan.table.matches(key, pattern) for key in usual)})"
+def _signs(table: Table, keys: list[str], blanks: list[str], *, heavy_blanks: bool) -> list[str]:
+    """Conditions, any of which makes a row a suspect."""
 
-    terms = [f"CASE WHEN {key} = '' THEN 1 ELSE 0 END" for key in usual if usual[key]]
-    blanks = f"({' + '.join(terms) or 0})"
-    sparse = f"2 * {blanks} >= {max(1, len(terms))}"
+    def says(pattern: str) -> str:
+        return f"({' OR '.join(table.matches(key, pattern) for key in keys)})"
+
     sums_all_above = "(amount <> 0 AND abs(2 * amount - running) * 10000 <= abs(amount))"
-    if plan.table.rows <= _MOST_ROWS_FOR_FAINT_SIGNS:
-        return f"{says(SUSPECT_LABEL)} OR {sparse} OR {sums_all_above}"
-    # A customer called Total Sport may have a million rows.
+    if table.rows <= _MOST_ROWS_FOR_FAINT_SIGNS:
+        return [sums_all_above, says(SUSPECT_LABEL), _sparse(blanks)]
+    # A customer called Total Sport may have a million rows, and so may a blank label.
     large = "3 * abs(amount) >= abs(running)"
-    return (
-        f"{says(_BARE_LABEL)} OR ({sparse} AND {large}) OR {sums_all_above}"
-        f" OR (({blanks} > 0 OR {large}) AND {says(SUSPECT_LABEL)})"
-    )
+    return [
+        sums_all_above,
+        says(_BARE_LABEL),
+        f"(({' + '.join(blanks) or 0} > 0 OR {large}) AND {says(SUSPECT_LABEL)})",
+        _sparse(blanks) if heavy_blanks else f"({_sparse(blanks)} AND {large})",
+    ]
+
+
+def _sparse(blanks: list[str]) -> str:
+    return f"2 * ({' + '.join(blanks) or 0}) >= {max(1, len(blanks))}"

@@ -6,7 +6,7 @@ from agentlab.analyst.reading.parsing.words import Terms
 
 REVENUE = Terms(
     "revenue, sales, turnover, takings, gmv, ca, caht, cattc, chiffre affaires, ventes, recettes,"
-    "revenu, umsatz, ventas, ingresos, vendas, fatturato"
+    "revenu, honoraires, umsatz, ventas, ingresos, vendas, fatturato"
 )
 SALES_LABEL = Terms(
     "sales order, sales rep, sales person, sales agent, sales manager, sales team, sales region,"
@@ -200,8 +200,10 @@ UNDONE = Terms(
 )
 NOT = Terms("not, non, no")
 OTHER_FIGURE = Terms(
-    "cost, cogs, coût, expense, dépense, charges, profit, margin, marge, quantity, quantité, units"
+    "cost, cogs, coût, expense, dépense, charges, profit, margin, marge, quantity, quantité, units,"
+    "achat, purchase, devis"
 )
+EARNED = Terms("actual, réel, réalisé, income, facture")
 STATUS = Terms("status, statut, état, state, type, nature")
 DEFAULT_SHEET = Terms("sheet, feuil, feuille, page, tab, onglet, table, data, export")
 RESTATED = Terms(

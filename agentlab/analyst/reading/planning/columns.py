@@ -12,7 +12,7 @@ from agentlab.analyst.reading.parsing.numbers import Notation, spelling_of
 from agentlab.analyst.reading.parsing.roles import Role, is_time, is_total, role_of
 from agentlab.analyst.reading.parsing.words import fold, words
 from agentlab.analyst.reading.planning.number_sql import is_wide, number_sql
-from agentlab.analyst.reading.sources.table import Table
+from agentlab.analyst.reading.sources.table import SAMPLE_ROWS, Table
 from agentlab.errors import UserError
 
 _COMMONEST = 300
@@ -44,6 +44,10 @@ class Column:
         """The commonest cells that say something."""
         cells = (cell.strip() for cell in self.counts)
         return [cell for cell in cells if cell.lower() not in vocabulary.PLACEHOLDERS]
+
+    @property
+    def may_be_filled(self) -> bool:
+        return bool(self.values) or self.table.rows > SAMPLE_ROWS
 
     def share(self, test: Callable[[str], object]) -> float:
         """Of the rows behind the commonest values."""
@@ -77,7 +81,11 @@ class Column:
     def number(self) -> str:
         if self.typed:
             return self.table.decimal(self.table.quote(self.name), wide=is_wide(self.notation))
-        return number_sql(self.text, self.notation, self.table)
+        number = number_sql(self.text, self.notation, self.table)
+        if self.notation.whole and self.role is not Role.QUANTITY:
+            # Among whole amounts, a stray "1.250" is left unread until its mark is settled.
+            return f"CASE WHEN {self.text} NOT LIKE '%.___%' THEN {number} END"
+        return number
 
     def _shapes(self, relation: str, where: str = "1 = 1") -> list[str]:
         """One cell for each way of writing a number: 12.50 stands for 37.25 too."""

@@ -20,7 +20,7 @@ def currency_column(columns: list[Column], money: list[Column]) -> Column | None
     found = [
         column
         for column in columns
-        if (column.name in v.CURRENCY and column.values and not column.holds_numbers)
+        if (column.name in v.CURRENCY and column.may_be_filled and not column.holds_numbers)
         or (column.share(currency_of) > 0.9 and column.name not in v.PLACE)
     ]
     if not found or _in_headers(money):

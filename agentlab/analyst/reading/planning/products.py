@@ -95,7 +95,7 @@ def _is_line_total(price: Column, quantity: Column) -> bool:
 def _less_discount(gross: Formula, columns: list[Column]) -> Formula:
     """Judged on every row, since a sample can miss all of a few discounts."""
     for discount in having(columns, Role.DISCOUNT):
-        if discount.holds_numbers or not discount.values:
+        if discount.holds_numbers or (discount.may_be_filled and not discount.values):
             discount.learn_from_all_rows(unread_only=False)
             if top := largest(discount, discount.table.relation):
                 return _less(gross, discount, top)

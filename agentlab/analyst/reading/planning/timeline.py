@@ -36,7 +36,7 @@ def find_timeline(columns: list[Column], asked: str | None, wide: Wide | None) -
         column = named_column(columns, asked, "--date-column")
         if column.share(possible_date) >= 0.3:
             return _from_column(column)
-        if (parts := _from_parts(columns)) and column in parts.columns:
+        if (parts := _from_digits([column]) or _from_parts(columns)) and column in parts.columns:
             return parts
         raise UserError(
             f"{column.table.name}: column {column.name!r} holds no dates.",
@@ -46,7 +46,7 @@ def find_timeline(columns: list[Column], asked: str | None, wide: Wide | None) -
         )
     if dates and _rank(dates[0]) < 3:
         return _from_column(dates[0])
-    return _from_parts(columns) or (_from_column(dates[0]) if dates else None)
+    return _from_parts(columns) or (_from_column(dates[0]) if dates else _from_digits(columns))
 
 
 def date_columns(columns: list[Column]) -> list[Column]:
@@ -75,12 +75,13 @@ def month_column(columns: list[Column]) -> Column | None:
 
 def period_labels(wide: Wide) -> str:
     """The SQL of periods that are no dates: a year, a quarter, or a month as its header has it."""
-    months = [
-        f"WHEN {literal(label)} THEN {literal(_PUNCTUATION.sub('', column.name))}"
-        for label, column in wide.periods.items()
-        if month_number(label)
-    ]
-    return f"CASE {PERIOD} {' '.join(months)} ELSE {PERIOD} END" if months else PERIOD
+    months = {p: _PUNCTUATION.sub("", c.name) for p, c in wide.periods.items() if month_number(p)}
+    return _respelt(PERIOD, months) if months else PERIOD
+
+
+def _respelt(sql: str, spellings: dict[str, str]) -> str:
+    cases = (f"WHEN {literal(old)} THEN {literal(new)}" for old, new in spellings.items())
+    return f"CASE {sql} {' '.join(cases)} ELSE {sql} END"
 
 
 def _rank(column: Column) -> int:
@@ -99,6 +100,17 @@ def _from_column(column: Column) -> Timeline:
         colon = column.table.position(cell, ":")
         sql = f"CASE WHEN {colon} > 8 THEN substr({cell}, 1, {colon} - 3) ELSE {cell} END"
     return Timeline(column.name, sql, (column,))
+
+
+def _from_digits(columns: list[Column]) -> Timeline | None:
+    """310125 is a date only under such a header. A spreadsheet may have dropped its first zero."""
+    for column in columns:
+        named = column.name in v.DATE and column.name not in v.UNRELATED_DATE
+        if named and column.share(re.compile("[0-9]{5,6}").fullmatch) > 0.9:
+            padded = f"'0' || {column.text}"
+            pairs = (f"substr({padded}, length({padded}) - {back}, 2)" for back in (5, 3, 1))
+            return Timeline(column.name, " || '-' || ".join(pairs), (column,))
+    return None
 
 
 def _from_parts(columns: list[Column]) -> Timeline | None:
@@ -128,6 +140,8 @@ def _with_year(
     years = [c for c in columns if _holds_years(c) and c not in parts]
     if years:
         parts, year = (years[0], *parts), years[0].text
+        if years[0].name == SHEET:
+            year = _respelt(year, {name: year_in(name) or "" for name in years[0].values})
         if years[0].name in v.FISCAL:
             table.notes.add("fiscal_year", column=years[0].name)
     elif titled := year_in(table.title):
@@ -140,7 +154,9 @@ def _with_year(
 
 
 def _holds_years(column: Column) -> bool:
-    named = (column.name in v.YEAR or column.name == SHEET) and column.name not in v.UNRELATED_DATE
+    if column.name == SHEET:
+        return column.share(year_in) > 0.6
+    named = column.name in v.YEAR and column.name not in v.UNRELATED_DATE
     return (
         named and column.share(lambda cell: re.fullmatch(r"(FY ?)?(19|20)\d\d(\.0)?", cell)) > 0.6
     )

@@ -32,6 +32,8 @@ from agentlab.analyst.reading.sources.local import LocalTable
 from agentlab.analyst.reading.sources.workspace import Workspace
 from agentlab.errors import UserError
 
+_NOT_SALES = (vocabulary.RESTATED, vocabulary.PLANNED, vocabulary.OTHER_FIGURE)
+
 
 @dataclass(frozen=True)
 class _Sheet:
@@ -149,11 +151,8 @@ def _check_one_table(sheets: list[_Sheet], name: str) -> None:
         return
     if len({frozenset(map(fold, sheet.header.names)) for sheet in sheets}) > 1:
         problem = "have different columns"
-    elif any(
-        is_total(s.name) or s.name in vocabulary.RESTATED or s.name in vocabulary.PLANNED
-        for s in sheets
-    ):
-        problem = "include a summary, a copy or a forecast"
+    elif any(is_total(s.name) or any(s.name in terms for terms in _NOT_SALES) for s in sheets):
+        problem = "include a summary, a copy, a forecast or costs"
     elif any(a.rows == b.rows for a, b in combinations(sheets, 2)):
         problem = "repeat the same rows"
     else:
