@@ -15,7 +15,7 @@ SAMPLE = "vendors"
 MAX_REQUEST_CHARS = 20_000
 PROMPTS = (
     *("planner", "researcher", "researcher_repair", "writer", "writer_repair"),
-    *("judge", "landing", "tool_search", "tool_read"),
+    *("judge", "landing", "retry", "tool_search", "tool_read"),
 )
 _LAYOUT = "A case is a folder with request.md, corpus/ and, if it is scored, rubric.toml."
 

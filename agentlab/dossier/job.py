@@ -153,8 +153,11 @@ class DossierJob:
 
     async def assemble(self, ask: Ask) -> Dossier:
         failures = [task.failure for task in self.notes.tasks.values()]
-        if all(failure in TRANSIENT for failure in failures):
-            raise self._service_down(f"every sub-agent met {failures[0]}")
+        # A partial dossier is final, whereas a stopped one keeps its paid work for `resume`.
+        if all(failure in (*TRANSIENT, "rejected") for failure in failures):
+            raise self._service_down(f"every sub-agent failed ({failures[0]})")
+        if (failure := self.notes.writer_failures.get(DECISION)) in TRANSIENT:
+            raise self._service_down(f"the decision could not be written ({failure})")
         self.dossier = assemble(self.notes, self.case, simulated=self.gateway.journal.run.simulated)
         if self.case.rubric and (items := self.case.rubric.judged):
             agent = agents.judge([item.judge or "" for item in items], self.dossier.body, self.case)

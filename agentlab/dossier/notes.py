@@ -58,6 +58,11 @@ class Notes:
         return [
             *([f"the planner failed ({self.planner_failure})"] if self.planner_failure else []),
             *(f"task {n} failed ({task.failure})" for n, task in tasks if task.failure),
+            *(
+                f"no finding of task {n} passed its check"
+                for n, task in tasks
+                if task.dropped and not task.findings
+            ),
             *(f"the budget cut task {n} short" for n, task in tasks if task.short_of_money),
             *(
                 f"{'the decision' if n == DECISION else f'section {n}'} is incomplete ({why})"

@@ -47,7 +47,7 @@ async def research(agent: Agent, task: Task, notes: Notes, case: Case, ask: Ask)
     gaps = [sourced(gap) for gap in dict.fromkeys(answer.unanswered) if gap.strip()]
     return TaskNotes(
         findings=[f.model_copy(update={"criterion": sourced(f.criterion)}) for f in findings],
-        unanswered=gaps or ([] if findings else [task.question]),
+        unanswered=gaps or ([] if findings or rejected else [task.question]),
         rejected=len(rejected),
         dropped=max(0, len(rejected) - (len(distinct) - before)),
     )

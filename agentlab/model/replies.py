@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 from google.genai import types
 from pydantic import ValidationError
@@ -21,6 +22,8 @@ _OVERFLOW = re.compile(r"context[ _](?:size|length|window)|input token count|too
 _STRETCH_CHARS = 100
 _STRETCHES = 40
 _LOOPING_SHARE = 0.75
+_FENCED_JSON = re.compile(r"```(?:json)?\s*(\{.*\})\s*```", re.DOTALL | re.IGNORECASE)
+_HALF_A_CHARACTER = re.compile(r"[\ud800-\udfff]")
 _CUT_SHORT = {"MAX_TOKENS", "CONTINUATION"}
 _MALFORMED = {
     "MALFORMED_FUNCTION_CALL",
@@ -41,11 +44,14 @@ class Flaw:
 
 def content_of(reply: types.GenerateContentResponse) -> types.Content:
     content = reply.candidates[0].content if reply.candidates else None
+    if content and content.role == "model":
+        return content
     return types.Content(role="model", parts=content.parts if content else None)
 
 
 def usage_of(reply: types.GenerateContentResponse) -> Usage | None:
-    if (counts := reply.usage_metadata) is None:
+    counts = reply.usage_metadata
+    if counts is None or not counts.prompt_token_count:
         return None
     thinking = counts.thoughts_token_count or 0
     return Usage(
@@ -68,7 +74,8 @@ def final_text(content: types.Content) -> str:
             texts.clear()
         elif part.text and not part.thought:
             texts.append(part.text)
-    return "".join(texts).strip()
+    text = "".join(texts).strip()
+    return fenced[1].strip() if (fenced := _FENCED_JSON.fullmatch(text)) else text
 
 
 def images(content: types.Content) -> list[bytes]:
@@ -81,9 +88,9 @@ def images(content: types.Content) -> list[bytes]:
 def executions(content: types.Content) -> Iterator[tuple[str, str, bool]]:
     """The code, output and success of each model-side execution."""
     parts = [p for p in content.parts or () if p.executable_code or p.code_execution_result]
-    for part, following in zip(parts, [*parts[1:], types.Part()], strict=False):
+    for part, following in zip_longest(parts, parts[1:]):
         if part.executable_code:
-            result = following.code_execution_result or types.CodeExecutionResult()
+            result = (following and following.code_execution_result) or types.CodeExecutionResult()
             ok = result.outcome == types.Outcome.OUTCOME_OK
             yield part.executable_code.code or "", result.output or "", ok
 
@@ -108,6 +115,8 @@ def _flaw(reply: types.GenerateContentResponse, agent: Agent, *, landing: bool) 
     content = content_of(reply)
     if reason in _CUT_SHORT and _loops(_said(content)):
         return Flaw("looping", "it repeated itself up to the output limit")
+    if _HALF_A_CHARACTER.search(_said(content)):
+        return Flaw("garbled", "the reply is not valid Unicode")
     if reason != "STOP":
         kind = "cut_short" if reason in _CUT_SHORT else "blocked"
         return Flaw("malformed_call" if reason in _MALFORMED else kind, f"ended on {reason}")

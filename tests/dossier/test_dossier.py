@@ -120,6 +120,13 @@ def test_a_question_that_the_corpus_cannot_answer_is_said_so(ask):
     assert "## Questions that the documents do not answer\n\n- Who audits" in dossier
 
 
+def test_with_every_finding_dropped_the_dossier_is_partial_and_blames_no_document(ask, gemini):
+    script(gemini, Research=[{"findings": [finding(quote="Nothing of the kind is written.")]}])
+    measures, dossier = ask()
+    assert (measures["status"], measures["citations"]) == ("partial", [])
+    assert "do not answer" not in dossier
+
+
 def test_a_misquote_gets_one_repair(ask, gemini):
     misquoted = finding(quote="The Aster pump is guaranteed for 36 months.")
     script(gemini, Research=[{"findings": [misquoted]}, {"findings": [finding()]}])

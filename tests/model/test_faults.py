@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from agentlab_plugins.providers.simulator import server
 from agentlab_plugins.providers.simulator.scripts import random_faults
 from tests.support import KEY, journal_of, message_of, schema_of
 
@@ -137,3 +138,44 @@ def test_the_key_is_in_no_file_and_no_message(cli, gemini, impl):
     result = cli("dossier", "--impl", impl, "--out", "run")
     assert "API key *** is suspended" in result.refusal()
     assert not any(KEY in path.read_text() for path in Path("run").iterdir())
+
+
+@pytest.mark.parametrize("served", [1, 4, 7, 10])
+def test_an_outage_in_mid_run_keeps_the_paid_work_for_later(cli, gemini, impl, served):
+    gemini.script = lambda request: "server_error" if len(gemini.requests) > served else None
+    assert cli("dossier", "--impl", impl, "--out", "run").code == 3
+    gemini.script = lambda request: None
+    resumed = cli("resume", "run", "--json").json
+    assert resumed["status"] == "complete"
+    assert resumed["cost_usd"] == pytest.approx(cli("dossier", "--json").json["cost_usd"])
+
+
+def test_json_in_a_code_fence_is_an_answer(cli, gemini, impl):
+    def fence(request, exchange):
+        part = exchange.reply.candidates[0].content.parts[0]
+        part.text = f"```json\n{part.text}\n```\n"
+
+    gemini.delivering = fence
+    measures = cli("dossier", QUESTION, "--impl", impl, "--json").json
+    assert (measures["status"], measures["failed_calls"]) == ("complete", 0)
+
+
+def test_half_a_character_in_a_reply_is_retried(cli, gemini, impl, monkeypatch):
+    send = server._Handler._send
+
+    def garble_the_first(handler, code, content_type, body):
+        first = len(gemini.requests) == 1
+        send(handler, code, content_type, body.replace("Orvet", r"\ud83d") if first else body)
+
+    monkeypatch.setattr(server._Handler, "_send", garble_the_first)
+    assert cli("dossier", QUESTION, "--impl", impl, "--out", "run").code == 0
+    assert journal_of("run", "appel ")[0]["outcome"] == "garbled"
+
+
+def test_replies_with_no_token_count_have_an_unknown_cost_and_draw_on_the_cap(cli, gemini, impl):
+    gemini.delivering = lambda request, exchange: setattr(
+        exchange.reply.usage_metadata, "prompt_token_count", None
+    )
+    measures = cli("dossier", QUESTION, "--impl", impl, "--out", "run", "--json").json
+    assert (measures["cost_usd"], measures["unconfirmed_usd"] > 0) == (None, True)
+    assert "did not count" in cli("cost", "--dossiers", 1, "--from", "run").refusal()

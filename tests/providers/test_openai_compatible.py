@@ -93,16 +93,6 @@ async def test_a_model_that_calls_any_tool_it_sees_is_made_to_land(server):
     assert user["content"].startswith('Prix ?\n\nsearch({"words": "encore"}) →\n"encore" :\n12 €')
 
 
-async def test_a_server_that_ignores_tool_choice_may_answer_in_a_code_fence(server):
-    server.answer = lambda _: completion('```json\n{"euros": 12}\n```\n')
-    assert (await run_agent()).text == '{"euros": 12}'
-
-
-async def test_prose_keeps_its_code_fence(server):
-    server.answer = lambda _: completion("```\n12\n```")
-    assert (await generate()).text == "```\n12\n```"
-
-
 async def test_calls_without_ids_are_paired_with_their_results(server):
     calls = [types.Part.from_function_call(name="search", args={}) for _ in range(2)]
     result = types.Part.from_function_response(name="search", response={"result": "x"})

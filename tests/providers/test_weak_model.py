@@ -109,7 +109,6 @@ def test_an_invented_price_that_outlasts_its_repair_is_marked(replay):
     assert re.search(r"295\D+\(unsourced figure\)", Path("run/dossier.md").read_text())
 
 
-@pytest.mark.xfail(strict=True, reason="the checker takes an amount in advice for a proposal")
 def test_a_wrong_total_in_a_recommendation_is_struck(replay, analysis):
     replay(analysis, "report-with-wrong-totals")
 

@@ -29,7 +29,6 @@ _FAULTS: dict[int, Fault] = {
     429: "rate_limit",
 }
 _NEVER_LEFT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError)
-_FENCED = re.compile(r"\s*```(?:json)?(.*)```\s*", re.DOTALL | re.IGNORECASE)
 # How most open models write a call. A server reads it only when it was sent tools.
 _WRITTEN_CALL = re.compile(r"^<tool_call>(.*?)(?:</tool_call>|\Z)", re.DOTALL | re.MULTILINE)
 
@@ -237,10 +236,7 @@ def _reply(completion: ChatCompletion, *, wants_json: bool) -> types.GenerateCon
 
 
 def _parts(message: ChatCompletionMessage, *, wants_json: bool) -> list[types.Part]:
-    text = message.content or ""
-    if wants_json and (fenced := _FENCED.fullmatch(text)):
-        text = fenced[1].strip()
-    text, calls = _WRITTEN_CALL.sub("", text), []
+    text, calls = _WRITTEN_CALL.sub("", message.content or ""), []
     for call in _calls(message):
         if wants_json and call.name == ANSWER_TOOL:
             text = _json(call.args)

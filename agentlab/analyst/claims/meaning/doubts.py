@@ -29,15 +29,24 @@ def is_proposal(frame: Frame) -> bool:
 
 
 def may_be_target(frame: Frame, number: Number) -> bool:
-    """Among recommendations, a round figure that is not the data's is likely a wish."""
-    sentence = frame.said_before + frame.clause.words
-    if not any_says(sentence, Cue.PROPOSAL) and not any_says(frame.setting.titles, Cue.ADVICE):
-        return False
+    """Beside a proposal, a round figure that is not the data's is likely a wish."""
     if any(one.clause.figures and is_proposal(one) for one in frame.earlier):
         return True
-    is_round = not number.value % (5 if number.is_percent else 100)
+    words = frame.said_before + frame.clause.words + frame.setting.titles
     is_small = abs(number.value) < 1000 and not any_says(frame.clause.words[1:], *_STATES_FACT)
-    return number.precision >= 1 and (is_round or is_small)
+    if any_says(words, Cue.PROPOSAL):
+        return number.precision >= 1 and (is_small or _is_round(number))
+    return number.precision >= 1 and is_small and any_says(frame.setting.titles, Cue.ADVICE)
+
+
+def is_unclear_advice(frame: Frame, number: Number) -> bool:
+    """Among recommendations, a round figure with no word of proposal may be a wish or a fact."""
+    is_fact = any_says(frame.clause.words, Cue.TOTAL, Cue.OVERALL, Cue.ROSE, Cue.FELL)
+    return any_says(frame.setting.titles, Cue.ADVICE) and _is_round(number) and not is_fact
+
+
+def _is_round(number: Number) -> bool:
+    return number.precision >= 1 and not number.value % (5 if number.is_percent else 100)
 
 
 def is_obscure(frame: Frame) -> bool:

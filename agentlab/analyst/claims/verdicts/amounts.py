@@ -34,8 +34,10 @@ def judge_figures(frame: Frame, ledger: Ledger, lang: Language) -> Judged:
         finding = UNCHECKED
         if scope is not None:
             finding = _Figure(replace(frame, scope=scope), mention, number, ledger, lang).judge()
-        if finding.verdict == "verified" or not doubts.may_be_target(frame, number):
+        if finding.verdict == "verified":
             yield mention, finding
+        elif not doubts.may_be_target(frame, number):
+            yield mention, UNCHECKED if doubts.is_unclear_advice(frame, number) else finding
 
 
 def _one_each(frame: Frame, ledger: Ledger) -> Sequence[Scope | None]:
