@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from agentlab.model.gateway import Gateway
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
+_BLANK = types.GenerateContentConfig()
 
 
 class ToolError(Exception):
@@ -71,7 +72,10 @@ class Agent:
             tools.append(types.Tool(function_declarations=[t.declaration() for t in self.tools]))
         if self.code_execution:
             tools.append(types.Tool(code_execution=types.ToolCodeExecution()))
-        return types.GenerateContentConfig(system_instruction=self.instruction, tools=tools or None)
+        # Copying skips the SDK's slow validation of values that are already typed.
+        return _BLANK.model_copy(
+            update={"system_instruction": self.instruction, "tools": tools or None}
+        )
 
 
 @dataclass(frozen=True)

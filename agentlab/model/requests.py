@@ -4,8 +4,10 @@ import hashlib
 import math
 import string
 from dataclasses import dataclass, field
+from functools import cache
 
 from google.genai import types
+from pydantic import BaseModel
 
 from agentlab.model.agent import Agent, json_schema
 from agentlab.model.choice import thinking_level
@@ -63,12 +65,12 @@ class Turn:
         self.output_tokens = min(2 * self.least_output + room, MAX_OUTPUT_TOKENS)
         self._most_waste = _MOST_WASTE * self.output_tokens
         self._correction = ""
-        self._schema = json_schema(self.agent.schema) if self.agent.schema else None
+        schema = json_schema(self.agent.schema) if self.agent.schema else None
         tools = [tool for tool in self.config.tools or () if isinstance(tool, types.Tool)]
         text = "".join(
             [
                 f"{self.choice.model}{self.choice.thinking}",
-                f"{self.config.system_instruction}{self._schema}",
+                f"{self.config.system_instruction}{schema}",
                 *(part.model_dump_json(exclude_none=True) for part in (*tools, *self.contents)),
             ]
         ).encode()
@@ -128,21 +130,28 @@ class Turn:
 
     def request(self, output_tokens: int) -> Request:
         """Only these fields leave: no sampling setting or label, whoever built the config."""
-        level = self.choice.thinking
-        config = types.GenerateContentConfig(
-            system_instruction=self.config.system_instruction,
-            tools=self.config.tools or None,
-            tool_config=_NO_TOOLS if self.landing else None,
-            response_mime_type="application/json" if self._schema else None,
-            response_json_schema=self._schema,
-            max_output_tokens=output_tokens,
-            thinking_config=types.ThinkingConfig(thinking_level=types.ThinkingLevel(level.upper()))
-            if level
-            else None,
+        config = _config_for(self.choice.thinking, self.agent.schema).model_copy(
+            update={
+                "system_instruction": self.config.system_instruction,
+                "tools": self.config.tools or None,
+                "tool_config": _NO_TOOLS if self.landing else None,
+                "max_output_tokens": output_tokens,
+            }
         )
         notice = f"{self._correction}\n\n{prompt('landing') if self.landing else ''}".strip()
         contents = _told(notice, self.contents) if notice else self.contents
         return Request(self.choice.model, contents, config)
+
+
+@cache
+def _config_for(level: str | None, schema: type[BaseModel] | None) -> types.GenerateContentConfig:
+    """Built once: validating the SDK's types is most of what a call costs us."""
+    thinking = types.ThinkingLevel(level.upper()) if level else None
+    return types.GenerateContentConfig(
+        response_mime_type="application/json" if schema else None,
+        response_json_schema=json_schema(schema) if schema else None,
+        thinking_config=types.ThinkingConfig(thinking_level=thinking) if thinking else None,
+    )
 
 
 def _told(notice: str, contents: list[types.Content]) -> list[types.Content]:

@@ -53,10 +53,12 @@ class Gemini:
         )
 
     async def generate(self, request: Request) -> types.GenerateContentResponse:
+        contents = request.contents
         try:
             return await self._client.aio.models.generate_content(
                 model=request.model,
-                contents=list(request.contents),
+                # Given a list, the SDK tries each item against every type that it accepts.
+                contents=list(contents) if len(contents) > 1 else contents[0],
                 config=request.config.model_copy(update=_ONE_REQUEST),
             )
         except errors.APIError as error:
