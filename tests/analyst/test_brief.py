@@ -119,3 +119,16 @@ def test_sections_are_found_under_the_headings_that_models_write():
         "trends": "B\n#### Nord\nC",
         "recommendations": "D",
     }
+
+
+@pytest.mark.parametrize(
+    ("heading", "section"),
+    [
+        ("Actions proposées", "recommendations"),
+        ("Plan d'action", "recommendations"),
+        ("Next steps", "recommendations"),
+        ("Transactions", "key_figures"),
+    ],
+)
+def test_advice_is_found_under_its_other_names(heading, section):
+    assert list(commentary_of(f"## {heading}\nA", has_question=False).sections()) == [section]

@@ -11,7 +11,8 @@ _SECTIONS = {
     "key_figures": r"chiffres? cles?|key (?:figures|numbers|metrics)|indicateurs",
     "trends": r"tendances?|trends?",
     "charts": r"graphiques?|charts?|visuali[sz]ations?",
-    "recommendations": r"recomm[ae]ndations?",
+    "recommendations": r"recomm[ae]ndations?|preconisations|next steps|action plan|plan d.actions?"
+    r"|(?:recommended |proposed )?\bactions(?: \w+)?$",
 }
 _HEADING = re.compile(r"\s*(?:(?P<level>#{1,6})\s+(?P<title>.*)|\*\*(?P<bold>[^*]+)\*\*\s*:?\s*)")
 _TAGGED = re.compile(
