@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import resource
 import statistics
 import subprocess
 import sys
@@ -20,11 +19,11 @@ from agentlab.model.agent import Agent, json_schema
 from agentlab.model.choice import run_config
 from agentlab.model.lab import Lab
 from agentlab.runs.journal import Journal
+from tests.benchmarks.timing import AGENTLAB, run
 from tests.support import environment_for
 
 CALLS = 200
 ROUNDS = 7
-AGENTLAB = [sys.executable, "-m", "agentlab"]
 MESSAGE = "What does the contract say about the notice period? " * 100
 MANY_DOSSIERS = """
 import asyncio, resource, sys
@@ -84,21 +83,14 @@ def per_call(url, root):
         print(f"CPU per call, {name}: {cpu_ms:.2f} ms, {ratio:.2f}x (target for main: 1.25x)")
 
 
-def cpu_s(command, root):
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(command, capture_output=True, check=True, cwd=root)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
 def start_up(root):
-    sdk = [sys.executable, "-c", "import google.genai"]
-    ratios = [cpu_s([*AGENTLAB, "--help"], root) / cpu_s(sdk, root) for _ in range(ROUNDS)]
+    sdk = ["-c", "import google.genai"]
+    ratios = [run([*AGENTLAB, "--help"], root).cpu_s / run(sdk, root).cpu_s for _ in range(ROUNDS)]
     print(f"--help: {statistics.median(ratios):.2f}x the CPU of importing the SDK (target 0.6x)")
 
 
 def main():
-    command = [*AGENTLAB, "simulator", "--port", "0", "--speed", "100000"]
+    command = [sys.executable, *AGENTLAB, "simulator", "--port", "0", "--speed", "100000"]
     with (
         tempfile.TemporaryDirectory() as root,
         subprocess.Popen(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import lru_cache
 
 from agentlab.config import Language
 from agentlab.figures.numbers import PERCENT, Number, find_numbers
@@ -95,6 +96,7 @@ def figures(text: str, lang: Language) -> list[Amount]:
     return amounts(_NO_FIGURE.sub(lambda name: "_" * len(name[0]), text), lang)
 
 
+@lru_cache(maxsize=2048)
 def amounts(text: str, lang: Language) -> list[Amount]:
     return [_amount(text, number) for number in find_numbers(text, lang)]
 
@@ -107,6 +109,7 @@ def in_words(text: str) -> list[Amount]:
     return [a for a in spelled if a.value != 1 or a.measure in ("time", "months")]
 
 
+@lru_cache(maxsize=2048)  # A quote, or a rubric's value, is read for each figure that it may back.
 def readings(source: str) -> list[Amount]:
     """Every figure that a source can be said to hold, in either language or in words."""
     return [*amounts(source, "fr"), *amounts(source, "en"), *in_words(source)]
