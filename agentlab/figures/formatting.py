@@ -61,4 +61,5 @@ def format_month(month: str, lang: Language, *, short: bool = False) -> str:
 
 def format_day(day: str, lang: Language) -> str:
     """`2025-01-31` as `31 janvier 2025`."""
-    return dates.format_date(date.fromisoformat(day), "long", locale=_LOCALES[lang])
+    written = dates.format_date(date.fromisoformat(day), "long", locale=_LOCALES[lang])
+    return f"1er{written[1:]}" if lang == "fr" and day.endswith("-01") else written

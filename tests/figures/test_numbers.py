@@ -112,6 +112,7 @@ def test_spans_never_overlap(text, lang):
 def test_dates_and_halves_are_written_as_people_do():
     assert format_month("2025-08", "fr") == "août 2025"
     assert format_day("2025-01-31", "en") == "31 January 2025"
+    assert format_day("2025-01-01", "fr") == "1er janvier 2025"
     assert format_money(Decimal("2.5"), "EUR", "en", 0) == "€3"
     assert format_percent(-0.00001, "en", signed=True) == "0.0%"
 
