@@ -119,3 +119,40 @@ def test_months_with_no_year_are_a_breakdown():
     sales = read("mois,ca / janvier,1 / février,2")
     assert by(sales, "mois") == {"janvier": 1, "février": 2}
     assert sales.reading.date_column is None
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("year,month,sales / 23,Jan,1 / 99,Feb,2", {"2023-01": 1, "1999-02": 2}),
+        ("année;mois;jour;ca / 24;3;5;1 / 25;4;6;2", {"2024-03": 1, "2025-04": 2}),
+        ("FY,month,sales / FY24,3,1", {"2024-03": 1}),
+    ],
+)
+def test_a_year_column_of_two_digits(text, expected):
+    assert months(read(text)) == expected
+
+
+def test_a_number_of_years_is_no_year():
+    assert read("years as customer,month,sales / 12,Jan,1").reading.date_column is None
+
+
+@pytest.mark.parametrize("cell", ["03/25", "25-Mar"])
+def test_a_short_year_needs_a_header_that_says_month(cell):
+    assert months(read(dated(cell, header="month"))) == {"2025-03": 1}
+    assert read(dated(cell)).reading.date_column is None
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        "First Purchase Date,Order Date",
+        "Account Created,Date",
+        "Last Login,Sold On",
+        "Store Open Date,Week",
+        "List Date,Date Sold",
+        "engage_date,close_date",
+    ],
+)
+def test_the_date_of_the_sale_wins_over_an_earlier_column(headers):
+    assert months(read(f"{headers},amount / 2020-01-15,2025-03-24,1")) == {"2025-03": 1}

@@ -143,3 +143,29 @@ def test_months_that_run_into_the_next_year_are_not_dated():
 
 def test_a_total_column_is_a_check():
     assert "states 4" in notes(read("region,2024,2025,Total / Nord,1,2,4"))
+
+
+@pytest.mark.parametrize(
+    ("headers", "first"),
+    [
+        ("2021-22,2022-23,2023-24", "2021–22"),
+        ("Sales FY2021/2022,Sales FY2022/2023,Sales FY2023/2024", "2021–22"),
+        ("2010-11,2011-12,2012-13", "2010–11"),
+    ],
+)
+def test_years_that_straddle_two_as_columns(headers, first):
+    sales = read(f"region,{headers} / North,1,2,4 / South,10,20,40")
+    assert (total(sales), by(sales, "Period")[first]) == (77, 11)
+
+
+def test_a_month_that_looks_like_two_years():
+    assert months(read("region,2011-11,2011-12 / North,1,2")) == {"2011-11": 1, "2011-12": 2}
+
+
+def test_a_provisional_year_is_a_period():
+    assert total(read("region,2021,2022,2023 (p),2024* / North,1,2,4,8")) == 15
+
+
+def test_a_range_of_dates_in_the_title_is_no_header():
+    text = "From:,1/1/2025,To:,12/31/2025\n\nDate,Region,Sales\n3/24/2025,North,5"
+    assert months(read(text)) == {"2025-03": 5}

@@ -136,3 +136,28 @@ def test_an_order_s_amount_is_not_given_to_its_first_item():
         "Mug": 50,
         "Lamp": 30,
     }
+
+
+@pytest.mark.parametrize(
+    ("text", "measure"),
+    [
+        ("Prestations HT,TVA,Total TTC / 100,20,120 / 50,10,60", "Prestations HT"),
+        ("Transport HT,TVA,Total TTC / 7,20,120 / 9,10,60", "Total TTC"),
+        ("Base HT,TTC / 100,120", "Base HT"),
+        ("Amount,Discount,Amount Paid / 100,10,90 / 50,20,30", "Amount Paid"),
+        ("Amount,Discount,Total,Amount Paid / 100,10,90,90 / 50,20,30,30 / 9,1,8,0", "Total"),
+        ("Dine-in Sales,Delivery Sales,Total Sales / 100,10,110 / 50,20,70", "Total Sales"),
+        ("date,Price (Rs.),Final_Price(Rs.) / 2025-01-15,100,90", "Final_Price(Rs.)"),
+    ],
+)
+def test_the_amount_behind_a_misleading_name(text, measure):
+    assert read(text).reading.measure == measure
+
+
+def test_a_part_of_the_sales_is_not_taken_for_all_of_them():
+    assert "'Promo Sales'" in refusal("shop,Regular Sales,Promo Sales / A,100,10")
+
+
+def test_the_number_of_a_sale_is_not_its_amount():
+    rows = "".join(f"{1000 + i},{7 * i}.5\n" for i in range(12))
+    assert read("Sale,Amount\n" + rows).reading.measure == "Amount"

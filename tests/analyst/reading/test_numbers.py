@@ -103,3 +103,54 @@ def test_currencies_are_never_added_up(text):
 )
 def test_the_currency_is_what_the_file_says(text, currency):
     assert read(text).reading.currency == currency
+
+
+@pytest.mark.parametrize("scaled", ["kEUR", "k€", "MEUR", "K EUR"])
+def test_units_of_one_currency_are_never_added_up(scaled):
+    text = f"shop,amount,unit / A,10,EUR / B,20,{scaled}"
+    assert "do not add up" in refusal(text)
+    assert total(read(text, currency="EUR")) == 10
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "scale"),
+    [
+        ("shop,amount_cents / A,1", {}, "cents"),
+        ("shop,amount_cents,currency / A,1,EUR / B,2,USD", {"currency": "EUR"}, "cents"),
+        ("shop,CA (k€) / A,1", {}, "thousands"),
+        ("shop,Sales ($M) / A,1", {}, "millions"),
+        ("shop,amount,unit / A,1,kEUR", {}, "thousands"),
+        ("Ventes en M€ / shop,CA / A,1", {}, "millions"),
+        ("shop,qty,CA / ,pcs,k€ / A,1,1", {}, "thousands"),
+    ],
+)
+def test_a_scale_is_named_in_a_warning(text, flags, scale):
+    reading = read(text, **flags).reading
+    [warning] = reading.warnings
+    assert f"are in {scale} " in warning.en
+    assert reading.currency is None
+
+
+def test_cells_that_say_whether_they_include_tax():
+    sales = read(column("1 200,50 € HT", "-3 €HT", "2 H.T.", "0"))
+    assert (total(sales), sales.reading.currency) == (1199.5, "EUR")
+    assert "before tax" in notes(sales)
+    assert "includes tax" in notes(read(column("12 € TTC")))
+    assert "do not add up" in refusal(column("12 € HT", "12 € TTC"))
+    assert total(read(column("12 € HT", "5 $ HT"), currency="EUR")) == 12
+
+
+@pytest.mark.parametrize("cells", [["100 CR", "20 DR"], [*"123456789", "1,200.50Cr"]])
+def test_credits_and_debits_are_neither_guessed_nor_left_out(cells):
+    assert "sales or returns" in refusal(column(*cells))
+
+
+def test_a_target_in_the_title_is_no_scale():
+    assert not read("Objectif : 2 M€ / shop,CA / A,1").reading.warnings
+
+
+def test_local_currencies_of_several_countries():
+    text = "country,Sales (local currency) / France,1 / Spain,2"
+    assert "--currency" in refusal(text)
+    assert total(read(text, currency="EUR")) == 3
+    assert total(read(text.replace("Spain", "France"))) == 3

@@ -84,3 +84,15 @@ def test_rows_that_are_no_sales(surroundings):
 def test_no_row_is_lost_under_a_title(title):
     sales = read((title + export()).replace("\n", "\r\n"))
     assert (sales.reading.rows, total(sales)) == (ROWS, 90_000)
+
+
+def test_a_late_credit_is_refused():
+    assert "sales or returns" in refusal(export("2025-01-10;R0;C1;5 CR"))
+
+
+def test_labels_in_a_column_that_is_blank_throughout_the_sample():
+    rows = ["2025-01-10,a long enough label,,,,1"] * ROWS
+    rows[UNSAMPLED] = "2025-01-10,x,Nord,,a@example.org,7"
+    sales = read("date,shop,region,channel,customer email,amount\n" + "\n".join(rows))
+    assert [dimension.name for dimension in sales.dimensions] == ["shop", "region"]
+    assert by(sales, "region") == {"Nord": 7, None: ROWS - 1}

@@ -10,7 +10,11 @@ from agentlab.analyst.reading.assembly.labels import unify
 from agentlab.analyst.reading.grouping.aggregate import Groups
 from agentlab.analyst.reading.grouping.query import kept_rows, rows_sql
 from agentlab.analyst.reading.parsing.dates import When
-from agentlab.analyst.reading.planning.currency import settle_currency
+from agentlab.analyst.reading.planning.currency import (
+    require_named_currency,
+    require_one_basis,
+    settle_currency,
+)
 from agentlab.analyst.reading.planning.plan import Plan
 from agentlab.analyst.sales import Cuboid, Query, Ranking, Reading, Sales
 from agentlab.errors import UserError
@@ -25,6 +29,7 @@ def assemble(plan: Plan, groups: Groups) -> Sales:
             f"{table.name}: {plan.name!r} holds no {wanted}.",
             hint="Check --currency." if asked else "Pass --measure with another column.",
         )
+    require_one_basis(plan.money)
     order, dates = _dates(plan)
     days = sorted({when.day for when in dates.values() if when.day})
     if any(when.day is None for when in dates.values()) or _stand_for_months(days):
@@ -56,9 +61,12 @@ def assemble(plan: Plan, groups: Groups) -> Sales:
         largest_row=groups.largest,
     )
     query = Query(rows_sql(plan, groups.left_out, checks=False), tuple(names.values()), order)
-    sales = Sales(reading, tuple(dimensions.values()), tuple(cuboids), rankings, query)
+    filled = tuple(dimension for dimension in dimensions.values() if dimension.members)
+    sales = Sales(reading, filled, tuple(cuboids), rankings, query)
     currencies = sales.top(plan.currency.name, 100)[0] if plan.currency else {}
     currency = settle_currency(plan.money, currencies, plan.options.currency)
+    if not (currency or currencies or plan.options.currency):
+        require_named_currency(plan.money[0], plan.columns)
     account_for(plan, groups, sales)
     notes, warnings = table.notes.written(currency), table.notes.warnings()
     reading = replace(reading, currency=currency, notes=notes, warnings=warnings)

@@ -11,6 +11,8 @@ from babel.dates import get_month_names
 from agentlab.analyst.reading.parsing.words import fold
 
 YEARS = range(1950, 2101)
+FIRST_SHORT_YEAR = 69
+"""Two digits are a year from 1969 to 2068, as in POSIX."""
 _TIME = re.compile(
     r"(?:(?:(?<=[0-9])t|\b(?:at |a )?)[0-9]{1,2}[:h][0-9]{2}(?::[0-9]{2})?"
     r"|(?<=[0-9]{2} )[0-9]{1,2}\.[0-9]{2}\.[0-9]{2}\b)(?:[.,][0-9]+)?"
@@ -103,7 +105,7 @@ def _from_parts(parts: list[str], order: str) -> When | None:
 def _year(text: str) -> int:
     if len(text) != 2:
         return int(text)
-    return int(text) + (2000 if int(text) < 69 else 1900)  # As POSIX does.
+    return int(text) + (2000 if int(text) < FIRST_SHORT_YEAR else 1900)
 
 
 def _when(year: int, month: int, day: int | None = None) -> When | None:

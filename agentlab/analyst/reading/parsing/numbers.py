@@ -4,7 +4,12 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from agentlab.analyst.reading.parsing.vocabulary import CURRENCY_CODES, CURRENCY_SIGNS
+from agentlab.analyst.reading.parsing.vocabulary import (
+    AMOUNT_TAGS,
+    CURRENCY_CODES,
+    CURRENCY_SIGNS,
+    SCALES,
+)
 from agentlab.analyst.reading.parsing.words import words
 
 DASHES = "-–—−"
@@ -14,6 +19,7 @@ _CELL = re.compile(
     rf"(?P<before>[^0-9]*?)(?P<digits>(?:(?<![A-Za-z])[.,])?[0-9](?:[0-9.,{GROUPERS}]*[0-9])?"
     r"(?:[eE][+-]?[0-9]{1,2})?)(?P<after>[^0-9]*)"
 )
+_TAG = re.compile(rf"(?i)(?<![a-z])({'|'.join(map(re.escape, AMOUNT_TAGS))})\s*$")
 PADDING = f"{_SPACES}{DASHES}+()%'"
 
 
@@ -37,6 +43,8 @@ class Spelling:
     """The decimal marks that fit: both for "12", which is safe, and "1.234", which is not."""
     unit: str
     """A currency, as written."""
+    tag: str
+    """The "HT" of "12 € HT"."""
 
     @property
     def ambiguous(self) -> bool:
@@ -53,10 +61,17 @@ def named_currency(header: str) -> str | None:
     return next(filter(None, (currency_of(word) for word in words(header) if len(word) > 2)), None)
 
 
+def scale_of(text: str) -> str | None:
+    """The key of the note for "Sales (k€)" or "amount_cents"."""
+    return next((scale for scale, terms in SCALES.items() if text in terms), None)
+
+
 def spelling_of(text: str) -> Spelling | None:
     """None if the cell is no number. A lone dash is a zero, with no digits."""
+    tag = ""
     if cell := _CELL.fullmatch(text):
-        digits, around = cell["digits"], (cell["before"], cell["after"])
+        after, tag, *_ = *_TAG.split(cell["after"]), ""
+        digits, around = cell["digits"], (cell["before"], after)
         marks = "".join(mark for mark, pattern in _DIGITS.items() if pattern.fullmatch(digits))
     else:
         digits, around = "", (text, "")
@@ -64,7 +79,7 @@ def spelling_of(text: str) -> Spelling | None:
     units = [unit for side in around if (unit := side.strip(PADDING))]
     if not marks or not all(map(currency_of, units)):
         return None
-    return Spelling(text, digits, marks, units[-1] if units else "")
+    return Spelling(text, digits, marks, units[-1] if units else "", tag)
 
 
 @dataclass(frozen=True)
@@ -95,6 +110,10 @@ class Notation:
     @property
     def units(self) -> set[str]:
         return {s.unit for s in self.spellings if s.unit}
+
+    @property
+    def tags(self) -> set[str]:
+        return {s.tag for s in self.spellings if s.tag}
 
     @property
     def percent(self) -> bool:

@@ -43,6 +43,8 @@ def role_of(header: str) -> Role:
         return Role.OTHER
     if bare == "rate":
         return Role.PRICE
+    if bare in v.SALES_PART and not v.SALES_PART.removed_from(bare):
+        return Role.REVENUE
     for terms, role in (
         (v.DISCOUNT, Role.DISCOUNT),
         (v.TAX, Role.TAX),

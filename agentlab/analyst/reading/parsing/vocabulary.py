@@ -15,9 +15,15 @@ SALES_LABEL = Terms(
     "type vente, mode vente"
 )
 """These hold codes, though they say "sales"."""
+SALES_PART = Terms(
+    "delivery sales, promo sales, promotion sales, ca livraison, ventes livraison, ca promo,"
+    "ventes promo"
+)
+"""Revenue, though they name shipping or a discount."""
 AMOUNT = Terms(
     "amount, amt, montant, mnt, mt, spent, subtotal, sub total, sous total, ext price,"
-    "extended price, total price, price total, line price, prix total, betrag, importe"
+    "extended price, total price, price total, line price, prix total, betrag, importe,"
+    "encaissement"
 )
 VAGUE_AMOUNT = Terms(
     "total, value, valeur, sum, somme, net, nette, gross, brut, brute, ht, ttc, paid, payé, spend,"
@@ -27,9 +33,9 @@ VAGUE_AMOUNT = Terms(
 AMOUNT_FILLER = Terms(
     "line, ligne, row, order, commande, invoice, facture, grand, general, item, transaction, deal,"
     "purchase, bill, ticket, final, payer, k, booking, contract, basket, cart, panier, sold, vendu,"
-    "due, client, customer"
+    "due, client, customer, base, close, opportunity"
 )
-MONEY = Terms("eur, euro, keur, usd, dollar, gbp, chf, cad, aud, inr")
+MONEY = Terms("eur, euro, keur, usd, dollar, gbp, chf, cad, aud, inr, rs, rupee")
 VALUE = Terms("value, valeur")
 PRICE = Terms("price, prix, pu, puht, pvht, tarif, unit amount, per unit, unitaire, preis, precio")
 SALE_PRICE = Terms("price, prix, sale, selling, sold, vente, final, net, total, ticket, ht, ttc")
@@ -94,12 +100,17 @@ WITH_TAX = Terms(
 )
 SUBTOTAL = Terms("subtotal, sub total, sous total")
 PURCHASE = Terms("purchase, achat")
-SETTLED = Terms("paid, payé, réglé, encaissé, received, captured, due, dû")
+SETTLED = Terms("paid, payé, réglé, encaissé, encaissement, received, captured, due, dû")
 CONVERTED = Terms("converted, converti, base, home")
-SCALED = Terms(
-    "k, keur, meur, m eur, m usd, eur m, usd m, gbp m, milliers, thousands, millions, lakhs,"
-    "crores, 000, cents, centimes"
-)
+LOCAL_CURRENCY = Terms("local currency, local ccy, lcy, devise locale, monnaie locale")
+COUNTRY = Terms("country, pays, market, marché")
+SCALES = {
+    "millions": Terms("millions, mn, meur, musd, m eur, m usd, m gbp, eur m, usd m, gbp m"),
+    "thousands": Terms("thousands, milliers, k, keur, kusd, 000"),
+    "lakhs": Terms("lakhs, lacs, crores"),
+    "cents": Terms("cents, centimes, pence"),
+}
+"""By the key of their note."""
 
 # Identifiers and time
 
@@ -115,23 +126,27 @@ LINE = Terms("row, line, ligne, record, detail")
 DATE = Terms("date, datetime, timestamp, dt, day, jour, period, période, created, datum, fecha")
 YEAR = Terms("year, yr, année, an, exercice, fy")
 FISCAL = Terms("fy, fiscal, financial")
-MONTH = Terms("month, mois")
+MONTH = Terms("month, mois, mo, mth, mnth")
 DAY = Terms("day, jour")
 WEEK = Terms("week, weekday, semaine, quarter, qtr, trimestre")
 OTHER_TIME = Terms("week, weekday, semaine, quarter, qtr, trimestre, time, hour, heure")
 SALE_DATE = Terms(
     "order, commande, invoice, facture, facturation, sale, vente, transaction, purchase, achat,"
-    "pièce, created"
+    "pièce, created, close, posting, billing, sold, vendu"
 )
-LATER_DATE = Terms(
+SIDE_DATE = Terms(
     "ship, shipped, shipping, shipment, expédition, delivery, delivered, livraison, due, échéance,"
-    "paid, payment, paiement, règlement, fulfilled, available, required, end, fin"
+    "paid, payment, paiement, règlement, fulfilled, available, required, end, fin, open, opened,"
+    "opening, ouverture, list, listed, listing, first purchase, last purchase, first order,"
+    "last order, premier achat, dernier achat, account created, customer created, next"
 )
+"""Dates the sale only when nothing else does."""
+UNTIL = Terms("to, au, end, fin")
 UNRELATED_DATE = Terms(
     "birth, birthday, dob, naissance, signup, sign up, inscription, registration, since, joined,"
     "hire, embauche, updated, modified, modification, export, extraction, expiry, expiration,"
     "cancelled, canceled, annulation, refunded, return, retour, release, launch, establishment,"
-    "model, manufacture, built, vintage, millésime"
+    "model, manufacture, built, vintage, millésime, login, last seen, last visit"
 )
 FRENCH = Terms(
     "montant, ca, chiffre, ventes, prix, quantité, qté, unités, produit, catégorie, mois, année,"
@@ -226,13 +241,16 @@ EVERYTHING = (
     "|world|worldwide|monde|global|national|consolidated|consolid[eé]"
 )
 """Labels of a member that may be the sum of the others, or just a member."""
+LEDGER_SIDES = ("cr", "dr")
+AMOUNT_TAGS = ("ht", "h.t.", "ttc", "t.t.c.", *LEDGER_SIDES)
+"""May follow an amount in its cell."""
 UNIT_NAMES = ("%", "k€", "kg", "pcs", "units", "unités")
 CURRENCY_SIGNS = {
     **{"€": "EUR", "euro": "EUR", "euros": "EUR", "$": "USD", "us$": "USD", "$us": "USD"},
     **{"£": "GBP", "¥": "JPY", "₹": "INR", "rs": "INR", "rs.": "INR", "₩": "KRW", "₽": "RUB"},
     **{"₺": "TRY", "₪": "ILS", "₱": "PHP", "₦": "NGN", "₫": "VND", "฿": "THB", "zł": "PLN"},
     **{"r$": "BRL", "c$": "CAD", "ca$": "CAD", "$ca": "CAD", "a$": "AUD", "au$": "AUD"},
-    **{"fcfa": "XOF", "f cfa": "XOF", "dh": "MAD", "rp": "IDR"},
+    **{"fcfa": "XOF", "f cfa": "XOF", "dh": "MAD", "rp": "IDR", "us $": "USD"},
 }
 CURRENCY_CODES = frozenset(CURRENCY_SIGNS.values()) | frozenset(
     "CHF CNY HKD SGD NZD SEK NOK DKK CZK HUF RON MXN ARS CLP COP ZAR AED SAR EGP TND DZD XAF XPF "  # noqa: SIM905

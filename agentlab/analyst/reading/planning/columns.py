@@ -47,7 +47,7 @@ class Column:
 
     @property
     def may_be_filled(self) -> bool:
-        return bool(self.values) or self.table.rows > SAMPLE_ROWS
+        return bool(self.values) or (self.table.rows > SAMPLE_ROWS and not _is_private(self.name))
 
     def share(self, test: Callable[[str], object]) -> float:
         """Of the rows behind the commonest values."""
@@ -136,9 +136,13 @@ def named_column(columns: list[Column], name: str, flag: str) -> Column:
     )
 
 
+def _is_private(header: str) -> bool:
+    named = header in vocabulary.CONTACT or header in vocabulary.FREE_TEXT
+    return named and role_of(header) not in (Role.REVENUE, Role.AMOUNT, Role.QUANTITY)
+
+
 def _column(table: Table, header: str) -> Column:
-    private = header in vocabulary.CONTACT or header in vocabulary.FREE_TEXT
-    if private and role_of(header) not in (Role.REVENUE, Role.AMOUNT, Role.QUANTITY):
+    if _is_private(header):
         return Column(header, table, {}, 0, 0)
     cell = table.text(header)
     found = table.fetch(

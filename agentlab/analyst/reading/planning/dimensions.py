@@ -19,7 +19,10 @@ _TIME_OR_ORDER_NUMBER = re.compile(r"[0-9]{1,2}:[0-9:]+( ?[AaPp][Mm])?|#[0-9]+")
 def choose_dimensions(columns: list[Column], *, dated: bool) -> list[Column]:
     """The most telling first. Columns that tie keep the order of the file."""
     found = [c for c in columns if c.values and _holds_labels(c, dated) and _groups_rows(c)]
-    return sorted(found, key=_dullness)[:MOST_DIMENSIONS]
+    # Of a column that is blank throughout the sample, only the header speaks.
+    unseen = [c for c in columns if c.may_be_filled and not c.values and c.role is Role.UNKNOWN]
+    found = sorted(found, key=_dullness) + [c for c in unseen if _has_subject(c.name)]
+    return found[:MOST_DIMENSIONS]
 
 
 def _holds_labels(column: Column, dated: bool) -> bool:

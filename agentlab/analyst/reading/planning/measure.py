@@ -13,7 +13,12 @@ from agentlab.analyst.reading.planning.products import (
     likeliest_quantities,
     possible_products,
 )
-from agentlab.analyst.reading.planning.revenue import MOST_CANDIDATES, find_revenue, measure_refusal
+from agentlab.analyst.reading.planning.revenue import (
+    MOST_CANDIDATES,
+    amount_candidates,
+    find_revenue,
+    measure_refusal,
+)
 
 _MOST_ALTERNATIVES = 3
 
@@ -31,7 +36,7 @@ class Measure:
 
 def choose_measure(columns: list[Column], asked: str | None) -> Measure:
     numbers = numeric(columns)
-    candidates, order = having(numbers, Role.REVENUE, Role.AMOUNT), order_column(columns)
+    candidates, order = amount_candidates(numbers), order_column(columns)
     amount = asked_formula(asked, columns) if asked else find_revenue(columns, candidates, order)
     if wordy := next((c for c in amount.columns[:2] if not c.share(spelling_of)), None):
         cause = f"column {wordy.name!r} holds no numbers"
@@ -63,11 +68,12 @@ def choose_measure(columns: list[Column], asked: str | None) -> Measure:
 def tax_note(measure: Measure, columns: list[Column]) -> str | None:
     """The key of the note that says whether the amount includes tax, if the file tells."""
     amount = measure.amount
-    if amount.name in v.BEFORE_TAX:
+    said = " ".join([amount.name, *(tag for c in amount.columns for tag in c.notation.tags)])
+    if said in v.BEFORE_TAX:
         return "before_tax"
     numbers = numeric(columns)
     taxes = having(numbers, Role.TAX)
-    if amount.name in v.WITH_TAX or (measure.check and set(taxes) & set(measure.check.columns)):
+    if said in v.WITH_TAX or (measure.check and set(taxes) & set(measure.check.columns)):
         return "with_tax"
     if not taxes:
         return None

@@ -31,7 +31,8 @@ def number_sql(cell: str, notation: Notation, table: Table) -> str:
 
 def _branch(cell: str, notation: Notation, mark: str, table: Table) -> str:
     seen = [s for s in notation.spellings if s.digits and mark in s.marks]
-    units = sorted({s.unit for s in seen if s.unit}, key=lambda unit: (-len(unit), unit))
+    written = {text for s in seen for text in (s.unit, s.tag) if text}
+    units = sorted(written, key=lambda unit: (-len(unit), unit))
     # A leading minus is the one sign that a cast understands.
     padding = {c for s in seen for c in s.text.removeprefix("-").replace(s.digits, "", 1)}
     affixes = [*units, *sorted(padding & set(PADDING))]

@@ -21,7 +21,15 @@ from agentlab.errors import UserError
 
 MOST_CANDIDATES = 12
 _FEW_TYPING_ERRORS = 5
+_SHORTEST_SERIES = 10
 _NEARLY_A_NUMBER = re.compile(r"\W*[0-9][0-9\s.,]*\D{1,8}")
+
+
+def amount_candidates(numbers: list[Column]) -> list[Column]:
+    """Those named as amounts, and any "Goods HT" that one of them adds tax to."""
+    named = having(numbers, Role.REVENUE, Role.AMOUNT)
+    untaxed = [c for c in having(numbers, Role.UNKNOWN) if c.name in v.BEFORE_TAX]
+    return named + [c for c in untaxed if any(_adds_tax(other, [c], numbers) for other in named)]
 
 
 def find_revenue(columns: list[Column], candidates: list[Column], order: Column | None) -> Formula:
@@ -82,12 +90,14 @@ def _narrowed(candidates: list[Column], columns: list[Column]) -> list[Column]:
     mixed_currencies = any(c.name in v.CURRENCY and c.distinct > 1 for c in columns)
     numbers = numeric(columns)
     preferences: list[Callable[[Column], object]] = [
-        lambda c: c.name not in v.SETTLED,
+        lambda c: c.name not in v.SETTLED or any(_has_net(o, [c], numbers) for o in candidates),
         lambda c: c.name not in v.PURCHASE or not having(candidates, Role.REVENUE),
         lambda c: c.name not in v.WITH_TAX,
+        lambda c: not _numbers_the_rows(c),
         lambda c: not _counts_units(c, candidates, numbers),
         lambda c: not _is_less_costs(c, candidates, numbers),
         lambda c: not _has_net(c, candidates, numbers),
+        lambda c: c.name not in v.SETTLED,
         lambda c: not _adds_tax(c, candidates, numbers),
         lambda c: c.name not in v.GROSS,
         lambda c: c.name in v.BEFORE_TAX,
@@ -125,6 +135,13 @@ def _is_product(column: Column, numbers: list[Column]) -> bool:
 def _is_countable(column: Column) -> bool:
     bare = words(column.name) in (("sale",), ("vente",))
     return bare and column.notation.whole and not column.notation.units
+
+
+def _numbers_the_rows(column: Column) -> bool:
+    """A column called "Sale" can be each sale's number."""
+    serials = [int(cell) for cell in column.values if re.fullmatch("[0-9]{1,18}", cell)]
+    unique = column.distinct == column.filled and len(serials) >= _SHORTEST_SERIES
+    return _is_countable(column) and unique and max(serials) - min(serials) < 2 * column.filled
 
 
 def _prices_of_units(column: Column, numbers: list[Column]) -> list[Column]:

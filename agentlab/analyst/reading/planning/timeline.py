@@ -5,7 +5,12 @@ from dataclasses import dataclass
 
 from agentlab.analyst.reading.notes import listed
 from agentlab.analyst.reading.parsing import vocabulary as v
-from agentlab.analyst.reading.parsing.dates import month_number, possible_date, year_in
+from agentlab.analyst.reading.parsing.dates import (
+    FIRST_SHORT_YEAR,
+    month_number,
+    possible_date,
+    year_in,
+)
 from agentlab.analyst.reading.parsing.numbers import spelling_of
 from agentlab.analyst.reading.parsing.roles import SHEET, Role
 from agentlab.analyst.reading.parsing.words import words
@@ -16,6 +21,11 @@ from agentlab.errors import UserError
 
 _MONEY = (Role.REVENUE, Role.AMOUNT, Role.PRICE, Role.QUANTITY, Role.COST, Role.OTHER)
 _PUNCTUATION = re.compile(r"[^\w .]")
+_SHORT_MONTHS = {
+    re.compile(r"(0?[1-9]|1[0-2])/(1[3-9]|[2-6][0-9])"): "replace({}, '/', '/20')",
+    re.compile(r"(1[3-9]|[2-6][0-9])-[^\W\d]{3,9}\.?"): "'20' || trim({})",
+}
+"""The SQL that gives 01/25 and 25-Jan their century."""
 PERIOD = "periods.period_label"
 """The SQL of an unpivoted row's period."""
 
@@ -85,7 +95,7 @@ def _respelt(sql: str, spellings: dict[str, str]) -> str:
 
 
 def _rank(column: Column) -> int:
-    if column.name in v.LATER_DATE:
+    if column.name in v.SIDE_DATE:
         return 3
     if column.share(lambda cell: (when := possible_date(cell)) and when.day) < 0.5:
         return 2
@@ -103,11 +113,13 @@ def _from_column(column: Column) -> Timeline:
 
 
 def _from_digits(columns: list[Column]) -> Timeline | None:
-    """310125 is a date only under such a header. A spreadsheet may have dropped its first zero."""
-    for column in columns:
-        named = column.name in v.DATE and column.name not in v.UNRELATED_DATE
-        if named and column.share(re.compile("[0-9]{5,6}").fullmatch) > 0.9:
-            padded = f"'0' || {column.text}"
+    """310125 is a date, and 01/25 a month, only under a header that says so."""
+    for column in (c for c in columns if c.name not in v.UNRELATED_DATE):
+        for spelling, sql in _SHORT_MONTHS.items():
+            if column.name in v.MONTH and column.share(spelling.fullmatch) > 0.9:
+                return Timeline(column.name, sql.format(column.text), (column,))
+        if column.name in v.DATE and column.share(re.compile("[0-9]{5,6}").fullmatch) > 0.9:
+            padded = f"'0' || {column.text}"  # A spreadsheet may have dropped the first zero.
             pairs = (f"substr({padded}, length({padded}) - {back}, 2)" for back in (5, 3, 1))
             return Timeline(column.name, " || '-' || ".join(pairs), (column,))
     return None
@@ -137,13 +149,11 @@ def _with_year(
 ) -> Timeline | None:
     """The year comes from a column or, when there is none, from the title."""
     table = columns[0].table
-    years = [c for c in columns if _holds_years(c) and c not in parts]
-    if years:
-        parts, year = (years[0], *parts), years[0].text
-        if years[0].name == SHEET:
-            year = _respelt(year, {name: year_in(name) or "" for name in years[0].values})
-        if years[0].name in v.FISCAL:
-            table.notes.add("fiscal_year", column=years[0].name)
+    if years := [(c, found) for c in columns if c not in parts and (found := _year_sql(c))]:
+        column, year = years[0]
+        parts = (column, *parts)
+        if column.name in v.FISCAL:
+            table.notes.add("fiscal_year", column=column.name)
     elif titled := year_in(table.title):
         year = literal(titled)
         table.notes.add("year_from_title", year=titled)
@@ -153,10 +163,18 @@ def _with_year(
     return Timeline(name, f"{year} || '-' || {sql}", parts)
 
 
-def _holds_years(column: Column) -> bool:
-    if column.name == SHEET:
-        return column.share(year_in) > 0.6
-    named = column.name in v.YEAR and column.name not in v.UNRELATED_DATE
-    return (
-        named and column.share(lambda cell: re.fullmatch(r"(FY ?)?(19|20)\d\d(\.0)?", cell)) > 0.6
-    )
+def _year_sql(column: Column) -> str | None:
+    """In four digits. None if the column holds no years."""
+    name, cell = column.name, column.text
+    if name == SHEET and column.share(year_in) > 0.6:
+        return _respelt(cell, {sheet: year_in(sheet) or "" for sheet in column.values})
+    if name not in v.YEAR or name in v.UNRELATED_DATE:
+        return None
+    if column.share(re.compile(r"(FY ?)?(19|20)\d\d(\.0)?").fullmatch) > 0.6:
+        return cell
+    # "Years as a customer" has two digits too.
+    bare = not v.YEAR.removed_from(v.FISCAL.removed_from(name))
+    if bare and column.share(re.compile(r"(FY)?\d\d").fullmatch) > 0.95:
+        short = f"trim(replace({cell}, 'FY', ''))"
+        return f"CASE WHEN {short} < '{FIRST_SHORT_YEAR}' THEN '20' ELSE '19' END || {short}"
+    return None

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from agentlab.analyst.reading.notes import listed
 from agentlab.analyst.reading.parsing import vocabulary as v
-from agentlab.analyst.reading.parsing.periods import period_in
+from agentlab.analyst.reading.parsing.periods import period_in, span_in
 from agentlab.analyst.reading.parsing.roles import Role, is_total, role_of
 from agentlab.analyst.reading.parsing.words import words
 from agentlab.analyst.reading.planning.arithmetic import Formula, best_fit
@@ -77,6 +77,8 @@ def _total_column(figure: str, columns: list[Column]) -> Column | None:
 def _period_sets(columns: list[Column]) -> dict[str, dict[str, Column]]:
     """By the rest of their headers. Quarters or years beside months are their subtotals."""
     sets: dict[str, dict[int, dict[str, Column]]] = defaultdict(lambda: defaultdict(dict))
+    spans = all(span_in(column.name) for column in columns if period_in(column.name))
+    read = span_in if spans else period_in
     for column in columns:
         first_name = re.sub(r" \([0-9]+\)$", "", column.name)
         if first_name != column.name and period_in(first_name) and find_column(columns, first_name):
@@ -84,7 +86,7 @@ def _period_sets(columns: list[Column]) -> dict[str, dict[str, Column]]:
                 f"{column.table.name} has two columns for the period {first_name!r}.",
                 hint="Write the year in each period's header, as in 2025-01.",
             )
-        if (period := period_in(column.name)) and (column.holds_numbers or not column.values):
+        if (period := read(column.name)) and (column.holds_numbers or not column.values):
             sets[period.figure][period.months][period.label] = column
     finest = {figure: grains[min(grains)] for figure, grains in sets.items()}
     return {figure: periods for figure, periods in finest.items() if len(periods) > 1}

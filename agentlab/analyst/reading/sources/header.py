@@ -7,6 +7,7 @@ from agentlab.analyst.reading.parsing.dates import possible_date, year_in
 from agentlab.analyst.reading.parsing.numbers import spelling_of
 from agentlab.analyst.reading.parsing.periods import period_in
 from agentlab.analyst.reading.parsing.roles import is_known
+from agentlab.analyst.reading.parsing.vocabulary import UNTIL
 
 HEAD_ROWS = 100
 """The header is looked for this far."""
@@ -74,7 +75,8 @@ def _score(row: list[str]) -> int:
     cells = [cell for cell in filled(_numbered_months(row)) if len(cell) < 200]
     periods = [cell for cell in cells if period_in(cell)]
     values = [cell for cell in cells if spelling_of(cell) or possible_date(cell)]
-    if values and (len(periods) < 2 or not set(values) <= set(periods)):
+    date_range = len(periods) == 2 and cells[-1] in periods and cells[-2] in UNTIL
+    if values and (len(periods) < 2 or date_range or not set(values) <= set(periods)):
         return 0
     # Two dates on a row of data do not make it a header: periods count once.
     named = {cell for cell in cells if cell not in periods and is_known(cell)}

@@ -7,7 +7,7 @@ from operator import not_
 
 from agentlab.analyst.reading.notes import Notes
 from agentlab.analyst.reading.parsing.dates import possible_date
-from agentlab.analyst.reading.parsing.numbers import currency_of, spelling_of
+from agentlab.analyst.reading.parsing.numbers import currency_of, scale_of, spelling_of
 from agentlab.analyst.reading.parsing.roles import is_total
 from agentlab.analyst.reading.parsing.vocabulary import UNIT_NAMES
 from agentlab.analyst.reading.sources.header import Header, filled, has_number, looks_like_header
@@ -35,6 +35,8 @@ def data_rows(
             after_gap = True
             continue
         units = not model and _gives_units(cells)
+        if units and (scale := scale_of(", ".join(cells))):
+            notes.add(scale)
         if units or cells == filled(header.cells) or _is_remark(row, width, after_gap):
             remarks += 1
             continue
