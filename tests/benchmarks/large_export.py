@@ -3,13 +3,11 @@
 Run it as `python -m tests.benchmarks.large_export [ROWS]`.
 """
 
-import os
-import subprocess
 import sys
-import time
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from tests.benchmarks.timing import AGENTLAB, run
 
 REPEATS = 3
 # In a process of its own, since a child's peak memory starts from its parent's.
@@ -44,32 +42,12 @@ plt.savefig("pandas.png")
 """
 
 
-@dataclass(frozen=True, order=True)
-class Run:
-    wall_s: float
-    cpu_s: float
-    peak_mb: float
-
-
-def run(arguments, folder):
-    keyless = {k: v for k, v in os.environ.items() if not k.startswith(("GEMINI_", "GOOGLE_"))}
-    start = time.perf_counter()
-    log = Path(folder, "log.txt")
-    with log.open("wb") as output:
-        command = [sys.executable, *arguments]
-        process = subprocess.Popen(command, cwd=folder, env=keyless, stdout=output, stderr=output)
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(log.read_text())
-    return Run(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
-
-
 def main():
     rows = sys.argv[1] if len(sys.argv) > 1 else "10000000"
     commands = {
         "pandas": ["-c", PANDAS],
-        "agentlab": ["-m", "agentlab", "analyse", "plain.csv"],
-        "agentlab, French": ["-m", "agentlab", "analyse", "french.csv"],
+        "agentlab": [*AGENTLAB, "analyse", "plain.csv"],
+        "agentlab, French": [*AGENTLAB, "analyse", "french.csv"],
     }
     with TemporaryDirectory() as folder:
         run(["-c", GENERATE, rows, folder], folder)
