@@ -15,7 +15,8 @@ import numpy as np
 from scipy import stats
 
 from agentlab.api import compare
-from tests.benchmarks.cost import AGENTLAB, SIMULATOR, timed
+from tests.benchmarks.cost import SIMULATOR
+from tests.benchmarks.timing import AGENTLAB, run
 
 EXPERIMENTS = 8_000
 RUNS = 4_000
@@ -81,32 +82,33 @@ def speed(folder):
     rng = np.random.default_rng(1)
     samples = [rng.normal(50, 5, (10, 300)) for _ in range(4)]
     table = write_table(folder / "wide.csv", samples)
-    cpu_s, wall_s, _ = timed([*AGENTLAB, "compare", table, "--json"], folder)
+    timed = run([*AGENTLAB, "compare", table, "--json"], folder)
     start = time.process_time()
     for pair in combinations(samples, 2):
         stats.permutation_test(pair, lambda a, b, axis: a.mean(axis) - b.mean(axis), batch=500)
     scipy_s = time.process_time() - start
     print(
-        f"300 metrics, 4 configurations: {wall_s:.2f} s, {cpu_s:.2f} s of CPU (target: 20 s); "
+        f"300 metrics, 4 configurations: {timed.wall_s:.2f} s (target: 20 s); "
         f"scipy.stats.permutation_test, with no start-up or interval: {scipy_s:.2f} s of CPU; "
-        f"ratio {scipy_s / cpu_s:.1f}"
+        f"ratio {scipy_s / timed.cpu_s:.1f}"
     )
 
     for configs in (4, 40):
         long = [rng.lognormal(0, 1, (RUNS // configs, 9)) for _ in range(configs)]
         table = write_table(folder / "long.csv", long)
-        cpu_s, wall_s, _ = timed([*AGENTLAB, "compare", table, "--json"], folder)
-        print(f"{RUNS} rows, {configs} configurations: {wall_s:.2f} s, {cpu_s:.2f} s of CPU")
+        timed = run([*AGENTLAB, "compare", table, "--json"], folder)
+        print(f"{RUNS} rows, {configs} configurations: {timed.wall_s:.2f} s")
 
     variables = ["--impl", "main,adk", "--parallel", "4,1", *SIMULATOR]
-    timed([*AGENTLAB, "bench", *variables, "--passes", "1", "--out", "bench"], folder)
+    bench = [*AGENTLAB, "bench", *variables, "--passes", "1", "--out", "bench"]
+    run(bench, folder, AGENTLAB_SIM_SPEED="1000")
     for journal in list(folder.glob("bench/*/1/journal.jsonl")):
         for number in range(2, RUNS // 4 + 1):
             (journal.parents[1] / str(number)).mkdir()
             shutil.copy(journal, journal.parents[1] / str(number))
-    cpu_s, wall_s, output = timed([*AGENTLAB, "compare", "bench", "--json"], folder)
-    read = sum(len(config["runs"]) for config in json.loads(output)["configs"])
-    print(f"{read} recorded runs: {wall_s:.2f} s, {cpu_s:.2f} s of CPU (target: under 5 s)")
+    timed = run([*AGENTLAB, "compare", "bench", "--json"], folder)
+    read = sum(len(config["runs"]) for config in json.loads(timed.stdout)["configs"])
+    print(f"{read} recorded runs: {timed.wall_s:.2f} s (target: under 5 s)")
 
 
 def main():
