@@ -44,44 +44,57 @@ class Settings(BaseSettings):
         frozen=True,
     )
 
-    impl: Annotated[str, _AnyCase] = Field("main", description="Orchestrator: main or adk.")
-    parallel: int = Field(4, ge=1, le=256, description="Most model calls in flight per dossier.")
+    impl: Annotated[str, _AnyCase] = Field(default="main", description="Orchestrator: main or adk.")
+    parallel: int = Field(
+        default=4, ge=1, le=256, description="Most model calls in flight per dossier."
+    )
     synthesis: Annotated[Literal["sections", "single"], _AnyCase] = Field(
-        "sections", description="Write the sections side by side, or in a single call."
+        default="sections", description="Write the sections side by side, or in a single call."
     )
     prefetch: Annotated[Literal["on", "off"], _AnyCase] = Field(
-        "on", description="Give each sub-agent its best passages in its first message."
+        default="on", description="Give each sub-agent its best passages in its first message."
     )
-    max_turns: int = Field(6, ge=1, description="Model calls after which an agent must answer.")
-    lang: Annotated[Language, _AnyCase] = Field("fr", description="Language of a sales report.")
+    max_turns: int = Field(
+        default=6, ge=1, description="Model calls after which an agent must answer."
+    )
+    lang: Annotated[Language, _AnyCase] = Field(
+        default="fr", description="Language of a sales report."
+    )
     executor: Annotated[str, _AnyCase] | None = Field(
-        None,
+        default=None,
         description="Where the analyst's code runs. Unset: builtin on Gemini, local elsewhere.",
         examples=["container"],
     )
-    output_root: Path = Field(Path("sorties"), description="Where new run folders go.")
+    output_root: Path = Field(default=Path("sorties"), description="Where new run folders go.")
     budget: _Positive | None = Field(
-        None, description="Cap in USD on one command. Unset: its default cap.", examples=[0.5]
+        default=None,
+        description="Cap in USD on one command. Unset: its default cap.",
+        examples=[0.5],
     )
     token_budget: int = Field(
-        2_000_000, ge=1, description="Cap in tokens on the models that have no known price."
+        default=2_000_000, ge=1, description="Cap in tokens on the models that have no known price."
     )
     requests_per_minute: int | None = Field(
-        None, ge=1, description="Limit per model. Unset: none.", examples=[60]
+        default=None, ge=1, description="Limit per model. Unset: none.", examples=[60]
     )
     tokens_per_minute: int | None = Field(
-        None, ge=1, description="Limit on input tokens per model. Unset: none.", examples=[250_000]
+        default=None,
+        ge=1,
+        description="Limit on input tokens per model. Unset: none.",
+        examples=[250_000],
     )
-    timeout_s: _Positive = Field(300, description="Time allowed to one model call.")
-    retry_wait_s: _Positive = Field(0.5, description="First wait after a fault; it then doubles.")
-    sim_speed: _Positive = Field(10, description="Speed of the simulator; 1 is real time.")
+    timeout_s: _Positive = Field(default=300, description="Time allowed to one model call.")
+    retry_wait_s: _Positive = Field(
+        default=0.5, description="First wait after a fault; it then doubles."
+    )
+    sim_speed: _Positive = Field(default=10, description="Speed of the simulator; 1 is real time.")
     model: dict[Role, Annotated[str, Field(min_length=1)]] = Field(
-        {}, description="Model per role: NAME for Gemini, or PROVIDER:NAME."
+        default={}, description="Model per role: NAME for Gemini, or PROVIDER:NAME."
     )
     thinking: dict[Role, Annotated[str, _AnyCase]] = Field(
-        {}, description="Thinking level per role; 'default' leaves it to the model."
+        default={}, description="Thinking level per role; 'default' leaves it to the model."
     )
-    plugins: dict[str, dict[str, Any]] = Field({}, description="One table per plugin.")
+    plugins: dict[str, dict[str, Any]] = Field(default={}, description="One table per plugin.")
 
     @classmethod
     def settings_customise_sources(
