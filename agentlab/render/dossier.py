@@ -76,6 +76,8 @@ def announce(run: Run) -> None:
     started, prices = run.started, Prices.from_environment()
     if started.simulated:
         notice(SIMULATED)
+    if started.inputs["question"] and not (started.inputs["corpus"] or started.inputs["case"]):
+        notice("With no --corpus, the question is put to the sample's fictional documents.")
     if run.budget is not None:
         notice(f"Spending at most ${run.budget:g}; --budget sets another cap.", style="")
     for model in sorted({choice.model for choice in started.config.models.values()}):

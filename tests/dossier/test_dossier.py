@@ -106,6 +106,10 @@ def test_a_section_sees_only_its_findings_and_no_model_sees_the_rubric(cli, gemi
     assert "Orvet's latency" not in str(gemini.requests)
 
 
+def test_a_question_with_no_corpus_says_which_documents_answer_it(cli):
+    assert "fictional documents" in cli("dossier", "Quel est le prix d'Orvet ?").stderr
+
+
 def test_an_english_question_gets_an_english_dossier_with_its_line(ask):
     measures, dossier = ask()
     assert measures["quality"] is None

@@ -15,6 +15,7 @@ from agentlab.config import Settings
 from agentlab.errors import UserError
 from agentlab.model.choice import gemini_key, has_gemini, uses_vertex
 from agentlab.model.provider import Fault, ProviderError, Request
+from agentlab_plugins.providers.keys import check_key, redacted
 
 _ONE_REQUEST = {
     "automatic_function_calling": types.AutomaticFunctionCallingConfig(disable=True),
@@ -30,8 +31,7 @@ class Gemini:
     def __init__(self, settings: Settings) -> None:
         if not has_gemini():
             raise UserError("No Gemini key is set.", hint="Set GEMINI_API_KEY.")
-        if not re.fullmatch(r"[!-~]*", gemini_key() or ""):
-            raise UserError("The Gemini key holds a space or an accent.", hint="Copy it again.")
+        check_key(gemini_key() or "", "The Gemini key")
         # With a schema, the SDK reads each reply's text and warns when it holds a tool call.
         logging.getLogger("google_genai.types").setLevel(logging.ERROR)
         # Our own client keeps the SDK off aiohttp, whose errors and resends differ.
@@ -100,8 +100,4 @@ def _refusal(error: errors.APIError) -> ProviderError:
 
 
 def _safe(message: object) -> str:
-    """One short line, without the key or a URL's password."""
-    text = re.sub(r"(?<=://)[^/@\s]+@", "***@", " ".join(str(message).split()))
-    key = gemini_key() or ""
-    # A placeholder such as "x" is no secret, and hiding it would garble the message.
-    return (text.replace(key, "***") if len(key) > 5 else text)[:300]
+    return redacted(message, gemini_key() or "")

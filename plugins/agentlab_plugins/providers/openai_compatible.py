@@ -17,6 +17,7 @@ from agentlab.config import Settings
 from agentlab.errors import UserError
 from agentlab.model.provider import Fault, ProviderError, Request
 from agentlab.resources import SETTINGS_FILE, prompt
+from agentlab_plugins.providers.keys import check_key, redacted
 
 ANSWER_TOOL = "final_answer"
 _FINISH = {"length": types.FinishReason.MAX_TOKENS, "content_filter": types.FinishReason.SAFETY}
@@ -47,8 +48,7 @@ class _WrittenCall(BaseModel):
 class OpenAICompatible:
     def __init__(self, settings: Settings) -> None:
         self._key = os.environ.get("OPENAI_API_KEY", "").strip()
-        if not re.fullmatch(r"[!-~]*", self._key):
-            raise UserError("OPENAI_API_KEY holds a space or an accent.", hint="Copy it again.")
+        check_key(self._key, "OPENAI_API_KEY")
         self._client = openai.AsyncOpenAI(
             base_url=_base_url(settings),
             # The SDK insists on a key, which local servers ignore.
@@ -67,7 +67,9 @@ class OpenAICompatible:
             raise self._refusal(error) from None
         except openai.APIConnectionError as error:
             fault: Fault = "unreachable" if isinstance(error.__cause__, _NEVER_LEFT) else "no_reply"
-            raise ProviderError(fault, self._safe(f"{error} {error.__cause__ or ''}")) from None
+            raise ProviderError(
+                fault, redacted(f"{error} {error.__cause__ or ''}", self._key)
+            ) from None
         # The SDK passes on whatever a 200 holds, be it a proxy's HTML page.
         except (AttributeError, LookupError, TypeError, ValueError):
             raise ProviderError("no_reply", "the reply is not a chat completion") from None
@@ -84,13 +86,9 @@ class OpenAICompatible:
         delay = error.response.headers.get("retry-after", "")
         return ProviderError(
             "daily_quota" if error.code == "insufficient_quota" else fault,
-            self._safe(f"{status}{place} {said or ''}"),
+            redacted(f"{status}{place} {said or ''}", self._key),
             retry_after_s=float(delay) if re.fullmatch(r"\d+(\.\d+)?", delay) else None,
         )
-
-    def _safe(self, message: str) -> str:
-        hidden = message.replace(self._key, "***") if len(self._key) > 5 else message
-        return " ".join(hidden.split())[:300]
 
 
 def _base_url(settings: Settings) -> str:

@@ -1,4 +1,4 @@
-"""Names that make one: `Nord et Sud`, `from March to May 2025`, `since 2023`, `hors casques`."""
+"""Names that make one: `Nord et Sud`, `from March to May 2025`, `since 2023`, `hors Paris`."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
