@@ -126,6 +126,10 @@ class Sales:
             if not able:
                 return None
             smallest = min(able, key=lambda cuboid: len(cuboid.cells))
+            if DAY in smallest.columns and DAY not in columns:
+                # Most questions ignore the day, so the days are added up once for all of them.
+                undated = tuple(column for column in smallest.columns if column != DAY)
+                smallest = self._rollups[undated] = Cuboid(undated, smallest.grouped(undated, {}))
             self._rollups[columns] = Cuboid(columns, smallest.grouped(columns, {}))
         rollup = self._rollups[columns]
         return rollup.grouped(by, where) if where else dict(rollup.cells)
