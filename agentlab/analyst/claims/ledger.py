@@ -1,5 +1,6 @@
 """The true value of whatever a report may state, computed from the totals."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
@@ -34,6 +35,13 @@ class Ledger:
         self.short_columns = [one.name for one in sales.dimensions if one.members <= _SHORT_COLUMN]
         """Those cheap enough to try when the text does not name its column."""
         self.months = sorted(filter(None, self.members(MONTH)))
+        self._year_column = (
+            None if self.months else next(filter(self._holds_years, self.short_columns), None)
+        )
+        """The calendar of a file that has years and no months. Only whole years have totals."""
+        if self._year_column:
+            years = sorted(filter(None, self.members(self._year_column)))
+            self.months = [month for year in years for month in periods.covered(year)]
         self.years = sorted({month[:4] for month in self.months})
 
     def members(self, column: str) -> list[str]:
@@ -86,7 +94,12 @@ class Ledger:
             labels = self.labels(scope)
             if not labels or len({len(label) for label in labels}) > 1:
                 return None
-            filters[DAY if periods.grain(labels[0]) == "day" else MONTH] = tuple(labels)
+            if self._year_column:
+                filters[self._year_column] = years = tuple({label[:4] for label in labels})
+                if labels != [month for month in self.months if month[:4] in years]:
+                    return None
+            else:
+                filters[DAY if periods.grain(labels[0]) == "day" else MONTH] = tuple(labels)
         columns = tuple(sorted(filters))
         table = self._table(columns)
         if table is None:
@@ -125,11 +138,15 @@ class Ledger:
             yield period, replace(question, scope=question.scope.during(period), base=earlier)
 
     def units(self, scope: Scope, grain: str) -> list[str]:
-        labels = self.labels(scope)
+        labels = [] if self._year_column and grain != "year" else self.labels(scope)
         if grain == "day":
             inside = set(labels)
             return [day for day in self.members(DAY) if day in inside or day[:7] in inside]
         return sorted({periods.containing(label, grain) for label in labels})
+
+    def _holds_years(self, column: str) -> bool:
+        labels = list(filter(None, self.members(column)))
+        return bool(labels) and all(re.fullmatch(r"(?:19|20)\d\d", label) for label in labels)
 
     def _value(self, question: Question, scope: Scope) -> Decimal | None:
         totals = self.totals(scope)

@@ -87,3 +87,20 @@ def test_the_report_of_analyse_is_verified_in_full(cli, lang):
     checks = cli("verify", "run/rapport.md", data, "--json").json["checks"]
     assert checks["verified"] > 50
     assert checks["wrong"] == 0
+
+
+@pytest.mark.parametrize(
+    ("claim", "verdicts"),
+    [
+        ("North made 150 in 2024, up 25% on 2023.", ["verified", "verified"]),
+        ("North made 120 in 2024.", ["wrong"]),
+        ("Revenue in December 2024 was 245.", ["unchecked"]),
+        ("Revenue in H1 2024 was 245.", ["unchecked"]),
+        ("Monthly revenue averaged 20 in 2024.", ["unchecked"]),
+    ],
+)
+def test_a_file_with_years_and_no_months_answers_for_whole_years_only(cli, claim, verdicts):
+    Path("years.csv").write_text("Region,2023,2024\nNorth,120,150\nSouth,70,95\n")
+    Path("report.md").write_text(claim)
+    claims = cli("verify", "report.md", "years.csv", "--json").json["claims"]
+    assert [claim["verdict"] for claim in claims] == verdicts
