@@ -1,19 +1,24 @@
 """An open corpus. Every answer comes from the index, so no name can lead to another file."""
 
 import hashlib
+import re
 import sqlite3
 import threading
 import weakref
 from array import array
 from bisect import bisect_right
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from agentlab.dossier.corpus.excerpts import Cell, Excerpt
 from agentlab.dossier.corpus.files import list_files
 from agentlab.dossier.corpus.passages import Located, Passage, Place, PlaceKind
 from agentlab.dossier.corpus.quotes import find_quote
+from agentlab.dossier.corpus.terms import terms
 from agentlab.errors import UserError
 
 _FORMATS = "Give a folder of Markdown, text, HTML, PDF, DOCX or CSV files."
@@ -73,14 +78,71 @@ class Corpus:
     def title(self, file: str) -> str:
         return self._entries[file].title
 
-    def search(self, query: str, limit: int) -> list[Passage]:
-        """The best passages first. Any text is a query."""
-        return self._ranker.best(query, limit)
+    def search(
+        self, query: str, limit: int, *, files: Collection[str] = (), subject: str = ""
+    ) -> list[Passage]:
+        """The best passages first, of these files and about this subject if they are given."""
+        among = [p for file in files for p in self._entries[file].positions] if files else None
+        if subject:
+            about = self._ranker.holders(subject)
+            among = about if among is None else sorted({*among} & {*about})
+        return [self._with_excerpts(found) for found in self._ranker.best(query, limit, among)]
+
+    def mentions(self, subject: str) -> bool:
+        """Whether any document names the subject, in its text, its title or its file's name."""
+        return bool(self._ranker.holders(subject))
+
+    def files_about(self, subject: str) -> list[str]:
+        """The files that are about the subject as a whole, not those that name it in passing."""
+        name = set(terms(subject))
+        return [f for f in self.files if name and name <= set(terms(f"{f} {self.title(f)}"))]
+
+    def excerpt(self, excerpt_id: str) -> Excerpt:
+        """Raises `KeyError` for an id that the corpus does not hold."""
+        if found := re.fullmatch(r"s(\d{1,9})\.\d+", excerpt_id):
+            with suppress(ValueError):
+                for excerpt in self._with_excerpts(self._passage(int(found[1]) - 1)).excerpts:
+                    if excerpt.id == excerpt_id:
+                        return excerpt
+        raise KeyError(excerpt_id)
+
+    def around(self, excerpt_id: str, count: int = 2) -> list[Excerpt]:
+        """An excerpt among up to `count` neighbours on each side, in the order of its file."""
+        excerpt = self.excerpt(excerpt_id)
+        number = self._passage(int(excerpt_id[1:].partition(".")[0]) - 1).number
+        near = [e for passage in self.read(excerpt.file, number - 1, 3) for e in passage.excerpts]
+        at = near.index(excerpt)
+        return near[max(at - count, 0) : at + count + 1]
+
+    def _with_excerpts(self, passage: Passage) -> Passage:
+        position = self._entries[passage.file].positions[passage.number]
+        heading, _, last = passage.heading.rpartition(" > ")
+        headers = [header.strip() for header in last.strip("|").split("|")] if "|" in last else []
+        excerpts: list[Excerpt] = []
+        for part in re.split(r"(?<=[.!?])\s+(?=[A-ZÀ-Ý])|\n\n|\n(?=.*\||[-*] )", passage.text):
+            texts = [text.strip() for text in part.strip("|").split("|")] if "|" in part else []
+            if not any(map(str.isalnum, part)):
+                continue
+            if texts and (not headers or texts == headers):
+                headers = texts
+                continue
+            cells = tuple(map(Cell, texts, [*headers, *[""] * len(texts)]))
+            excerpts.append(
+                Excerpt(
+                    f"s{position + 1}.{len(excerpts) + 1}",
+                    passage.file,
+                    passage.place,
+                    heading if "|" in last else passage.heading,
+                    " | ".join(texts) or " ".join(part.split()),
+                    cells,
+                )
+            )
+        return replace(passage, excerpts=tuple(excerpts))
 
     def read(self, file: str, start: int, count: int) -> list[Passage]:
         """The passages numbered from `start`; fewer than `count` at the end of the file."""
         positions = self._entries[file].positions[max(start, 0) :][: max(count, 0)]
-        return [self._passage(position) for position in positions]
+        return [self._with_excerpts(self._passage(position)) for position in positions]
 
     def locate(self, file: str, quote: str) -> Located | None:
         """Where the quote first stands in the file, and in which exact words."""

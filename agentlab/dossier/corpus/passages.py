@@ -4,9 +4,12 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-PlaceKind = Literal["page", "line"]
+from agentlab.dossier.corpus.excerpts import Passage as Passage
+from agentlab.dossier.corpus.excerpts import Place as Place
+from agentlab.dossier.corpus.excerpts import PlaceKind as PlaceKind
+
 MAX_FILE_MB = 100
 PASSAGE_CHARS = 700
 HEADING_CHARS = 160
@@ -19,22 +22,6 @@ _CUTS = tuple(map(re.compile, (r"(?<=[.!?…])[\"”’»)]*\s+(?![a-zà-ÿ»])"
 
 class Unreadable(Exception):
     """Why a file is left out, in a few words."""
-
-
-@dataclass(frozen=True)
-class Place:
-    kind: PlaceKind
-    number: int
-
-
-@dataclass(frozen=True)
-class Passage:
-    file: str
-    heading: str
-    text: str
-    place: Place
-    number: int
-    """Its position in the file, from 0."""
 
 
 @dataclass(frozen=True)

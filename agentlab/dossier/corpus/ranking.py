@@ -90,9 +90,21 @@ class Ranker:
         self._shelf = shelf
         self._passage = passage
 
-    def best(self, query: str, limit: int) -> list[Passage]:
+    def holders(self, name: str) -> list[int]:
+        """The positions of the passages that hold every term of a name."""
+        found = [set(self._postings(term)["passage"].tolist()) for term in terms(name)]
+        return sorted(set.intersection(*found)) if found else []
+
+    def _postings(self, term: str) -> NDArray[np.void]:
+        key = _hash(term)
+        shelf = np.frombuffer(self._shelf(key >> _SHELF_SHIFT), _POSTING)
+        return shelf[slice(*shelf["term"].searchsorted([key, key + 1]))]
+
+    def best(self, query: str, limit: int, among: Sequence[int] | None) -> list[Passage]:
         asked = terms(query)[: 8 * MAX_QUERY_TERMS]
         scores, rarity = self._bm25(list(dict.fromkeys(asked))[:MAX_QUERY_TERMS])
+        if among is not None:
+            scores *= np.isin(np.arange(len(scores)), among)
         question = _Question(
             rarity, set(pairwise(asked)), _ASKS_FOR_FIGURE.search(fold(query)) is not None
         )
@@ -108,9 +120,7 @@ class Ranker:
         scores, file_scores = np.zeros(total), np.zeros(self._files)
         rarity = {}
         for term in wanted:
-            key = _hash(term)
-            shelf = np.frombuffer(self._shelf(key >> _SHELF_SHIFT), _POSTING)
-            postings = shelf[slice(*shelf["term"].searchsorted([key, key + 1]))]
+            postings = self._postings(term)
             passages = postings["passage"].astype(np.intp)
             rarity[term] = _rarity(len(passages), total)
             scores[passages] += rarity[term] * postings["weight"]
