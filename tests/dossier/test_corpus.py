@@ -11,8 +11,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from agentlab.dossier.corpus import Corpus, Place
-from agentlab.dossier.corpus.terms import terms
 from agentlab.errors import UserError
+from agentlab.figures.terms import terms
 
 ROOT = Path("docs")
 

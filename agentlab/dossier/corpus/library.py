@@ -18,8 +18,8 @@ from agentlab.dossier.corpus.excerpts import Cell, Excerpt
 from agentlab.dossier.corpus.files import list_files
 from agentlab.dossier.corpus.passages import Located, Passage, Place, PlaceKind
 from agentlab.dossier.corpus.quotes import find_quote
-from agentlab.dossier.corpus.terms import terms
 from agentlab.errors import UserError
+from agentlab.figures.terms import terms
 
 _FORMATS = "Give a folder of Markdown, text, HTML, PDF, DOCX or CSV files."
 

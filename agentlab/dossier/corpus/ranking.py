@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agentlab.dossier.corpus.passages import Passage
-from agentlab.dossier.corpus.terms import terms
+from agentlab.figures.terms import terms
 from agentlab.figures.text import fold
 
 K1, B = 1.2, 0.75

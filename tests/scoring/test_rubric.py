@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from agentlab.dossier.rubric import Rubric, Score
 from agentlab.errors import UserError
-from tests.dossier.sentences import LATENCIES
+from agentlab.scoring.rubric import Rubric, Score
+from tests.scoring.sentences import LATENCIES
 
 
 def load(text):

@@ -1,0 +1,1 @@
+"""Rubrics, which score any text out of 100."""
