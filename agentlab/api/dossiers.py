@@ -6,8 +6,9 @@ from pathlib import Path
 from agentlab.config import Settings, load_settings
 from agentlab.cost.measures import Measures, measure
 from agentlab.cost.prices import Prices
-from agentlab.dossier.case import Progress, open_case
+from agentlab.dossier.case import Progress, open_case, refuse_path
 from agentlab.dossier.job import Approver
+from agentlab.dossier.outages import has_work_left
 from agentlab.dossier.runner import (
     Conductor,
     Watcher,
@@ -40,6 +41,8 @@ async def run_dossier(
     settings = settings or load_settings()
     target = None if out is None else Path(out)
     check_unused(target)
+    if question is not None:
+        refuse_path(question)
     opened = await asyncio.to_thread(open_case, question, corpus, case, progress=progress)
     config = run_config(settings, roles_of(opened))
     async with Lab(settings, cap_usd=cap_for(config, settings.budget)) as lab:
@@ -60,9 +63,12 @@ async def resume_dossier(
     watch: Watcher | None = None,
     conduct: Conductor | None = None,
 ) -> Measures:
-    """Finish a stopped dossier; a finished one is only read. `budget` replaces the run's cap."""
+    """Finish a dossier that stopped, or that an outage left partial; any other is only read.
+
+    `budget` replaces the run's cap.
+    """
     run = Run.open(Path(folder))
-    if run.finished:
+    if not has_work_left(run):
         return measure(run, Prices.from_environment())
     settings = load_settings(budget=budget)
     inputs = run.started.inputs

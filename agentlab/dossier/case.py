@@ -1,5 +1,7 @@
 """What a dossier is asked: a request, a corpus and, perhaps, a rubric."""
 
+import os
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +20,7 @@ PROMPTS = (
     *("judge", "landing", "retry", "tool_search", "tool_read"),
 )
 _LAYOUT = "A case is a folder with request.md, corpus/ and, if it is scored, rubric.toml."
+_FILE_NAME = re.compile(r"\S+\.(?:txt|md|csv|tsv|jsonl?|xlsx|docx|pdf)", re.IGNORECASE)
 
 Progress = Callable[[int, int], None]
 
@@ -86,6 +89,22 @@ def open_case(
             "case": case and str(folder.resolve()),
         },
     )
+
+
+def refuse_path(question: str) -> None:
+    """A path typed as the question would be researched word for word, and paid for."""
+    name = question.strip()
+    # Unlike pathlib, os.path answers False for a text that is too long to be a name.
+    if os.path.isfile(name) or _FILE_NAME.fullmatch(name):  # noqa: PTH113
+        raise UserError(
+            f"{name} is a file's name, not a question.",
+            hint="For a file of questions, pass --cases FILE; for documents, --corpus DIR.",
+        )
+    if os.path.isdir(name):  # noqa: PTH112
+        raise UserError(
+            f"{name} is a folder, not a question.",
+            hint="For a case, pass --case DIR; for documents, a question and --corpus DIR.",
+        )
 
 
 def _find(folder: Path, name: str) -> Path | None:

@@ -153,7 +153,7 @@ class DossierJob:
 
     async def assemble(self, ask: Ask) -> Dossier:
         failures = [task.failure for task in self.notes.tasks.values()]
-        # A partial dossier is final, whereas a stopped one keeps its paid work for `resume`.
+        # With no finding or no decision, a partial dossier would be of no use.
         if all(failure in (*TRANSIENT, "rejected") for failure in failures):
             raise self._service_down(f"every sub-agent failed ({failures[0]})")
         if (failure := self.notes.writer_failures.get(DECISION)) in TRANSIENT:

@@ -10,6 +10,7 @@ from agentlab.dossier import agents
 from agentlab.dossier.case import Case
 from agentlab.dossier.estimate import estimate
 from agentlab.dossier.job import Approver, DossierJob
+from agentlab.dossier.outages import lost_tasks
 from agentlab.errors import AgentlabError, Stopped, UserError
 from agentlab.model.lab import Lab
 from agentlab.model.requests import Turn
@@ -126,6 +127,8 @@ async def _run(
     done_s, shortfalls = journal.now(), job.notes.shortfalls()
     if job.verdicts is None:
         shortfalls.append("the judge gave no verdict, so there is no score")
+    if lost := lost_tasks(journal.run):
+        shortfalls.append(f"the service did not answer {', '.join(lost)}, which `resume` redoes")
     ended = Ended(
         at_s=done_s,
         status="partial" if shortfalls else "complete",

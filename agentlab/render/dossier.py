@@ -7,6 +7,7 @@ from typing import Any
 
 from agentlab.cost.measures import Measures, measure
 from agentlab.cost.prices import Prices, today
+from agentlab.dossier.outages import has_work_left
 from agentlab.dossier.runner import DOSSIER
 from agentlab.dossier.schemas import Decision, Plan
 from agentlab.errors import ExitCode, Stopped
@@ -54,6 +55,8 @@ class DossierView:
         finally:
             self.progress.close()
         self._show(measures)
+        if self._run and has_work_left(self._run):
+            notice(f"When the service is back, `agentlab resume {measures.folder}` completes it.")
         return ExitCode.DONE if measures.status == "complete" else ExitCode.CHECK_FAILED
 
     def _show(self, measures: Measures) -> None:

@@ -17,6 +17,7 @@ from agentlab.api.dossiers import leave_waiting, resume_dossier, run_dossier
 from agentlab.config import load_settings
 from agentlab.cost.measures import Measures
 from agentlab.dossier.job import DossierJob
+from agentlab.dossier.outages import has_work_left
 from agentlab.dossier.runner import DOSSIER
 from agentlab.dossier.schemas import Decision
 from agentlab.errors import AgentlabError, Stopped, UserError
@@ -138,7 +139,7 @@ def _awaiting(ctx: Context, decision: Decision) -> Path:
     if name := ctx.state.get(_LATEST):
         run = Run.open(_folder(name))
         undecided = run.started.inputs.get("approve") and not run.approval
-        if not run.finished and (undecided or decision.approved):
+        if has_work_left(run) and (undecided or decision.approved):
             return run.folder
     raise UserError("No plan awaits an answer.", hint="Ask a question.")
 
