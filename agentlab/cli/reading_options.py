@@ -1,10 +1,15 @@
-"""The flags that settle how an export is read, shared by `analyse` and `verify`."""
+"""The flags that settle how data is read, shared by `analyse`, `query`, `ask` and `verify`."""
 
-from typing import Annotated
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
-_PANEL = "How the file is read"
+from agentlab.data.options import ReadOptions
+
+_PANEL = "How the data is read"
 
 Measure = Annotated[
     str | None,
@@ -38,3 +43,82 @@ Currency = Annotated[
     str | None,
     Option(metavar="CODE", help="Keep one currency of a mixed file.", rich_help_panel=_PANEL),
 ]
+Recipe = Annotated[
+    str | None,
+    Option(metavar="FILE", help="Read by this recipe.", rich_help_panel=_PANEL),
+]
+Where = Annotated[
+    list[str] | None,
+    Option(
+        metavar="COLUMN=A,B",
+        help="Keep these rows. Also `!=`, `>`, `>=`, `<`, `<=`. Repeatable.",
+        rich_help_panel=_PANEL,
+    ),
+]
+DateFrom = Annotated[
+    str | None,
+    Option("--from", metavar="DATE", help="First year, month or day.", rich_help_panel=_PANEL),
+]
+DateTo = Annotated[
+    str | None,
+    Option("--to", metavar="DATE", help="Last year, month or day.", rich_help_panel=_PANEL),
+]
+AllRows = Annotated[
+    bool,
+    Option("--all-rows", help="Count every row, whatever its status.", rich_help_panel=_PANEL),
+]
+Share = Annotated[
+    list[str] | None,
+    Option(
+        metavar="COLUMN",
+        help="Let a model see this column's real labels. Repeatable.",
+        rich_help_panel=_PANEL,
+    ),
+]
+Sources = Annotated[
+    list[str],
+    Argument(metavar="SOURCE...", help="Files, a folder, a zip, or a database URL."),
+]
+
+_FLAGS: dict[str, Any] = {
+    "recipe": Recipe,
+    "where": Where,
+    "date_from": DateFrom,
+    "date_to": DateTo,
+    "all_rows": AllRows,
+    "measure": Measure,
+    "date_column": DateColumn,
+    "date_order": DateOrder,
+    "decimal": DecimalMark,
+    "currency": Currency,
+    "sheet": Sheet,
+    "encoding": Encoding,
+    "table": Table,
+    "share": Share,
+}
+
+
+def with_reading_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command every flag above, which it receives as one `reading: ReadOptions`."""
+    signature = inspect.signature(command)
+    own = [parameter for name, parameter in signature.parameters.items() if name != "reading"]
+    flags = [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=False if annotation is AllRows else None,
+            annotation=annotation,
+        )
+        for name, annotation in _FLAGS.items()
+    ]
+
+    @wraps(command)
+    def with_flags(**arguments: Any) -> None:
+        given = {name: arguments.pop(name) for name in _FLAGS}
+        for repeatable in ("where", "share"):
+            given[repeatable] = tuple(given[repeatable] or ())
+        command(**arguments, reading=ReadOptions(**given))
+
+    with_flags.__signature__ = signature.replace(parameters=[*own, *flags])  # type: ignore[attr-defined]
+    with_flags.__annotations__ = {p.name: p.annotation for p in [*own, *flags]}
+    return with_flags
