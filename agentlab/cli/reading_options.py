@@ -83,8 +83,8 @@ Sources = Annotated[
 _FLAGS: dict[str, Any] = {
     "recipe": Recipe,
     "where": Where,
-    "date_from": DateFrom,
-    "date_to": DateTo,
+    "start": DateFrom,
+    "end": DateTo,
     "all_rows": AllRows,
     "measure": Measure,
     "date_column": DateColumn,

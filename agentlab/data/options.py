@@ -27,13 +27,15 @@ class ReadOptions:
     """The path of a recipe."""
     where: Sequence[str] = ()
     """Conditions such as `Region=North,South`. A row must meet them all."""
-    date_from: str | None = None
+    start: str | None = None
     """`YYYY`, `YYYY-MM` or `YYYY-MM-DD`, included."""
-    date_to: str | None = None
+    end: str | None = None
     all_rows: bool = False
     """Counts every row, whatever its status."""
     share: Sequence[str] = ()
     """Columns whose real labels a model may see."""
+    by: Sequence[str] = ()
+    """The breakdowns to show."""
 
     def validate(self) -> None:
         for flag, value, allowed in (
