@@ -45,7 +45,7 @@ def project_cost(
         dossiers=dossiers,
         day=day,
         months=months,
-        models={role: _model_of(name, prices) for role, name in (models or {}).items()},
+        models={str(role): _model_of(name, prices) for role, name in (models or {}).items()},
     )
 
 

@@ -77,7 +77,7 @@ def inspect_run(
             )
         return listing
     run = Run.open(path, with_replies=what_if)
-    chain = critical_path(run.spans.values(), run.started.config.parallel)
+    chain = critical_path(run.spans.values(), run.config.parallel)
     return RunReport(
         run,
         measure(run, Prices.from_environment()),

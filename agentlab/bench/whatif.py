@@ -30,7 +30,7 @@ class Prediction(Record):
     parallel: int
     tasks: int
     duration_s: float
-    phases: dict[Phase, float]
+    phases: dict[str, float]
     critical_path: list[str]
     spans: list[Span]
     notes: list[str]
@@ -108,9 +108,9 @@ def predict(run: Run, *, parallel: int | None = None, tasks: int | None = None) 
             hint=f"Drop --parallel and --tasks, or first run `agentlab resume {run.folder}`.",
         )
     plan = _plan(run)
-    parallel, tasks = parallel or run.started.config.parallel, tasks or len(plan.tasks)
+    parallel, tasks = parallel or run.config.parallel, tasks or len(plan.tasks)
     spans = schedule(list(_jobs(run, plan, parallel, tasks)), parallel)
-    recorded = critical_path(run.spans.values(), run.started.config.parallel)
+    recorded = critical_path(run.spans.values(), run.config.parallel)
     between_tasks_s = run.duration_s - sum(map(_seconds, recorded))
     phases = {span.phase: [s for s in spans if s.phase == span.phase] for span in spans}
     return Prediction(
@@ -137,7 +137,7 @@ def _jobs(run: Run, recorded: Plan, parallel: int, tasks: int) -> Iterator[Job]:
         yield Job(research_name(number), "research", task.question, ["plan"], seconds)
 
     found = {n: _findings(run, n) for n in range(1, len(recorded.tasks) + 1)}
-    config = run.started.config
+    config = run.config
     written = pieces_of(recorded, config)
     # Each piece takes the time of the recorded ones that it stands for, by its share of findings.
     for piece in pieces_of(plan, config.model_copy(update={"parallel": parallel})):

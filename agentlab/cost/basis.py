@@ -115,7 +115,7 @@ def _read(root: Path) -> tuple[list[Sample], list[UserError]]:
     for run, bench in runs_under(root) if root.is_dir() or is_one_run(root) else ():
         if isinstance(run, UserError):
             errors.append(run)
-        elif uncounted(run.calls):
+        elif uncounted(run):
             cause = f"The cost of {run.folder} is unknown: its server did not count the tokens."
             errors.append(UserError(cause, hint="Pass --from a run on a server that counts them."))
         else:

@@ -7,21 +7,21 @@ from datetime import date, timedelta
 from functools import cache
 from math import fsum
 
-from agentlab.config import Role
 from agentlab.cost.basis import Basis, Group
-from agentlab.cost.prices import Price, Prices
+from agentlab.cost.prices import Prices
+from agentlab.cost.rates import Price
 from agentlab.cost.results import ConfigCost, Month, PriceChange, Projection, Rates, Share, Usd
 from agentlab.cost.samples import Tokens
 from agentlab.errors import UserError
 from agentlab.runs.events import Usage
 
-_Key = tuple[Role, str]
+_Key = tuple[str, str]
 
 
 class _Bill:
     """The calls of some runs by role and model, priced once for each price that they meet."""
 
-    def __init__(self, runs: Sequence[Tokens], prices: Prices, models: Mapping[Role, str]) -> None:
+    def __init__(self, runs: Sequence[Tokens], prices: Prices, models: Mapping[str, str]) -> None:
         self._runs, self._prices = runs, prices
         recorded = dict.fromkeys(key for tokens in runs for key in tokens)
         self.model_of = {key: models.get(key[0], key[1]) for key in recorded}
@@ -63,7 +63,7 @@ def project(
     dossiers: int,
     day: date,
     months: int,
-    models: Mapping[Role, str],
+    models: Mapping[str, str],
 ) -> Projection:
     """`models` prices the tokens of some roles as if other models had used them."""
     runs = [sample.tokens for sample in group.samples]
@@ -76,7 +76,7 @@ def project(
             hint=f"Pass --model one of the roles that ran: {roles}.",
         )
     by_model: dict[str, list[_Key]] = {}
-    by_role: dict[Role, list[_Key]] = {}
+    by_role: dict[str, list[_Key]] = {}
     for key in bill.making:
         by_model.setdefault(bill.model_of[key], []).append(key)
         by_role.setdefault(key[0], []).append(key)
@@ -107,7 +107,7 @@ def project(
 
 
 def _config_cost(
-    group: Group, prices: Prices, models: Mapping[Role, str], day: date, dossiers: int
+    group: Group, prices: Prices, models: Mapping[str, str], day: date, dossiers: int
 ) -> ConfigCost:
     bill = _Bill([sample.tokens for sample in group.samples], prices, models)
     return ConfigCost(

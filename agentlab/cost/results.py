@@ -2,7 +2,6 @@
 
 import datetime
 
-from agentlab.config import Role
 from agentlab.runs.events import Record
 
 Usd = float | None
@@ -71,9 +70,9 @@ class Projection(Record):
     """The most that calls with no reply add to the total."""
     judge_usd: Usd
     by_model: dict[str, Share]
-    by_role: dict[Role, Share]
+    by_role: dict[str, Share]
     prices: dict[str, Rates | None]
-    replaced: dict[Role, str]
+    replaced: dict[str, str]
     as_recorded_usd: Usd
     """The total on the models that really ran."""
     price_changes: list[PriceChange]

@@ -12,7 +12,7 @@ from agentlab.resources import read_text
 from agentlab.runs.events import RunConfig, Status, Usage
 from agentlab.runs.run import Run
 
-Tokens = dict[tuple[Role, str], list[Usage]]
+Tokens = dict[tuple[str, str], list[Usage]]
 """By role and model. Calls stay apart, because a long prompt can change the price of a call."""
 
 
@@ -50,7 +50,7 @@ class Sample:
             run.simulated,
             started.command,
             started.started_at.timestamp(),
-            variables_of(started.config) | prompts,
+            (variables_of(started.config) if started.config else {}) | started.variables | prompts,
             started.fingerprints.get("corpus", ""),
             bench,
         )

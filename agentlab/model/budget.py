@@ -2,13 +2,14 @@
 
 import asyncio
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from agentlab.cost.measures import billed
-from agentlab.cost.prices import Price, Prices, today
+from agentlab.cost.prices import Prices, today
+from agentlab.cost.rates import Price
 from agentlab.model.agent import AgentFailed
-from agentlab.runs.events import Usage
+from agentlab.runs.events import Tariff, Usage
 from agentlab.runs.run import Run
 
 OUT_OF_BUDGET = "out_of_budget"
@@ -29,9 +30,25 @@ class _Purse:
 
 @dataclass(frozen=True, eq=False)
 class Hold:
-    model: str
+    model: Tariff | str
     at_most: Usage
     amount: float
+
+
+def describe_cap(
+    cap_usd: float, token_cap: int, prices: Prices, models: Iterable[Tariff | str]
+) -> str:
+    """The cap that really binds on these models, as a sentence."""
+    priced = {str(model): prices.on(model, today()) is not None for model in models}
+    unpriced = ", ".join(sorted(name for name, known in priced.items() if not known))
+    in_dollars = f"Spending at most ${cap_usd:g}"
+    if not unpriced:
+        return f"{in_dollars}; --budget sets another cap."
+    in_tokens = (
+        f"No price is known for {unpriced}, so no dollar cap can bind there: the cap is "
+        f"{token_cap:,} tokens (setting token_budget). PRIX_JSON gives a price."
+    )
+    return f"{in_dollars} on the other models. {in_tokens}" if any(priced.values()) else in_tokens
 
 
 class Budget:
@@ -53,24 +70,24 @@ class Budget:
         """What is left for the models that have no known price."""
         return self._tokens.cap - self._tokens.spent
 
-    def usd(self, model: str, usage: Usage) -> float:
+    def usd(self, model: Tariff | str, usage: Usage) -> float:
         """What this usage would take from the dollar cap."""
         purse, price = self._account(model)
         return price.usd(usage) if purse is self._dollars else 0
 
-    def affords(self, model: str, usage: Usage, *, leave_usd: float = 0) -> bool:
+    def affords(self, model: Tariff | str, usage: Usage, *, leave_usd: float = 0) -> bool:
         purse, price = self._account(model)
         kept = leave_usd if purse is self._dollars else 0
         return price.usd(usage) <= purse.cap - purse.spent - kept
 
     def count(self, run: Run) -> None:
         """Charge what a run spent before this process took it up."""
-        lost = [(sent.model, sent.at_most) for sent in run.unanswered.values()]
+        lost = [(sent.tariff, sent.at_most) for sent in run.unanswered.values()]
         for model, usage in (*billed(run.calls), *lost):
             self._charge(model, usage)
 
     async def reserve(
-        self, model: str, wanted: Usage, *, least: int, leave_usd: Callable[[], float]
+        self, model: Tariff | str, wanted: Usage, *, least: int, leave_usd: Callable[[], float]
     ) -> Hold:
         """Set aside `wanted`, or as much output as can be paid for, down to `least` tokens."""
         purse, price = self._account(model)
@@ -98,10 +115,10 @@ class Budget:
             self._charge(hold.model, usage)
         self._settled.set()
 
-    def _charge(self, model: str, usage: Usage) -> None:
+    def _charge(self, model: Tariff | str, usage: Usage) -> None:
         purse, price = self._account(model)
         purse.spent += price.usd(usage)
 
-    def _account(self, model: str) -> tuple[_Purse, Price]:
+    def _account(self, model: Tariff | str) -> tuple[_Purse, Price]:
         price = self.prices.on(model, today())
         return (self._dollars, price) if price else (self._tokens, _PER_TOKEN)

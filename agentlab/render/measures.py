@@ -56,8 +56,10 @@ def _lines(m: Measures) -> Iterator[tuple[str, list[str]]]:
     failed = f" ({m.failed_calls} failed)" if m.failed_calls else ""
     waited = f"{seconds(m.wait_s)} spent on limits and back-off" if m.wait_s >= 0.05 else ""
     yield "Calls", [f"{m.calls}{failed}", waited]
-    tokens_in = f"{m.input_tokens:,} in ({m.cached_tokens:,} cached)"
-    yield "Tokens", [tokens_in, f"{m.output_tokens:,} out ({m.thinking_tokens:,} thinking)"]
+    tokens = m.counted
+    tokens_in = f"{tokens.input_tokens:,} in ({tokens.cached_tokens:,} cached)"
+    tokens_out = f"{tokens.output_tokens:,} out ({tokens.thinking_tokens:,} thinking)"
+    yield "Tokens", ["unknown"] if m.input_tokens is None else [tokens_in, tokens_out]
     yield "Cost", list(_cost(m))
     if m.quality is not None:
         yield "Quality", [f"{m.quality:g} out of 100"]

@@ -21,7 +21,7 @@ from opentelemetry.sdk.trace.sampling import ALWAYS_ON
 from opentelemetry.trace import INVALID_SPAN, Span, SpanKind, StatusCode, set_span_in_context
 
 from agentlab.errors import UserError
-from agentlab.runs.events import Call, Sent, Usage
+from agentlab.runs.events import Call, ModelChoice, Sent, Usage
 from agentlab.runs.run import Run
 
 _Attributes = dict[str, str | int | float | bool]
@@ -112,7 +112,7 @@ class _Trace:
         self._tracer = provider.get_tracer("agentlab")
 
     def spans(self) -> Sequence[ReadableSpan]:
-        run, config, command = self._run, self._run.started.config, self._run.started.command
+        run, config, command = self._run, self._run.config, self._run.started.command
         about: _Attributes = {
             "gen_ai.workflow.name": command,
             "gen_ai.agent.name": command,
@@ -175,7 +175,7 @@ class _Trace:
         self._span(operation, first.model, agent, times, about, error, failures)
 
     def _request(self, attempt: Call | Sent) -> tuple[str, _Attributes]:
-        provider = self._run.started.config.models[attempt.role].provider
+        provider = dict[str, ModelChoice](self._run.config.models)[attempt.role].provider
         name, operation = _PROVIDERS.get(provider, (provider, "generate_content"))
         return operation, {
             "gen_ai.provider.name": name,

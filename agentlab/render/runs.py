@@ -100,7 +100,7 @@ def _say(text: str, style: str = "") -> None:
 
 
 def _variables(run: Run) -> Iterator[str]:
-    config = run.started.config
+    config = run.config
     yield f"impl {config.impl}"
     if run.started.command == "dossier":
         yield from (f"{name} {getattr(config, name)}" for name in _SCHEDULING)

@@ -6,29 +6,49 @@ or waits for a person.
 
 from collections.abc import Iterable
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from agentlab.config import Role
 
-FORMAT = 1
+FORMAT = 2
+"""Format 2 only adds to format 1, so the same models read both."""
 
 Status = Literal["complete", "partial", "stopped"]
 Phase = Literal["plan", "research", "synthesis", "judge", "analysis"]
+"""The phases of our own agents. Those of a recorded program are named after its agents."""
+
+STANDARD_TIER = "standard"
+PROGRAM_COMMAND = "record"
 
 
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
+_RareCount = Annotated[int, Field(exclude_if=lambda count: count == 0)]
+
+
 class Usage(Record):
-    """Input includes cached tokens and what a tool reread; output includes thinking."""
+    """Input includes cached tokens, cache writes and what a tool reread; output includes thinking.
+
+    A count that is unknown is no `Usage` at all, never one of zeros.
+    """
 
     input_tokens: int = 0
     cached_tokens: int = 0
     output_tokens: int = 0
     thinking_tokens: int = 0
+    cache_write_tokens: _RareCount = 0
+    hour_cache_write_tokens: _RareCount = 0
+    """The part of the cache writes that is kept for an hour, at a higher price."""
+    audio_input_tokens: _RareCount = 0
+    """Audio that did not come from the cache."""
+    cached_audio_tokens: _RareCount = 0
+    audio_output_tokens: _RareCount = 0
+    image_output_tokens: _RareCount = 0
+    web_searches: _RareCount = 0
 
     @classmethod
     def total(cls, usages: Iterable["Usage"]) -> "Usage":
@@ -36,10 +56,27 @@ class Usage(Record):
         return cls(**{name: sum(getattr(u, name) for u in parts) for name in cls.model_fields})
 
 
+class Tariff(NamedTuple):
+    """What decides the price of a token."""
+
+    model: str
+    vendor: str | None = None
+    """Who bills, by its name in the price table. None for any other address."""
+    tier: str = STANDARD_TIER
+
+    def __str__(self) -> str:
+        return self.model if self.tier == STANDARD_TIER else f"{self.model} ({self.tier})"
+
+
 class ModelChoice(Record):
     provider: str
     model: str
     thinking: str | None = None
+    vendor: Annotated[str | None, Field(exclude_if=lambda vendor: vendor is None)] = None
+
+    @property
+    def tariff(self) -> Tariff:
+        return Tariff(self.model, self.vendor)
 
 
 class RunConfig(Record):
@@ -67,10 +104,14 @@ class Started(Line):
 
     kind: Literal["started"] = "started"
     format: int = FORMAT
-    command: Literal["dossier", "analyse"]
+    command: str
+    """`dossier`, `analyse`, `ask`, `record`, or a plugin's own."""
     started_at: datetime
     simulated: bool
-    config: RunConfig
+    config: RunConfig | None = None
+    """None for a program, which chooses its own models."""
+    variables: dict[str, str] = {}
+    """What else tells this configuration from another, such as a program's command."""
     budget: float | None = None
     inputs: dict[str, Any] = {}
     fingerprints: dict[str, str] = {}
@@ -118,8 +159,17 @@ class TaskEnded(Line):
 class Attempt(Line):
     call_id: int
     task: str
-    role: Role
+    role: str
+    """One of our roles, or the name given to an agent of a program."""
     model: str
+    vendor: str | None = None
+    tier: str | None = None
+    agent: str | None = None
+    """In a program: a hash of the instruction, model and tools, which is the same in every run."""
+
+    @property
+    def tariff(self) -> Tariff:
+        return Tariff(self.model, self.vendor, self.tier or STANDARD_TIER)
 
 
 class Sent(Attempt):
@@ -142,6 +192,8 @@ class Call(Attempt):
     attempt: int
     start_s: float
     wait_s: float = 0
+    first_token_s: float | None = None
+    """From `start_s` to the first piece of a streamed reply."""
     outcome: str
     error: str | None = None
     landed: bool = False
@@ -153,6 +205,21 @@ class Call(Attempt):
     @property
     def nom(self) -> str:
         return f"appel {self.model}"
+
+
+class Forwarded(Line):
+    """A program's request that is no model call known to the recorder. It is in no figure."""
+
+    kind: Literal["forwarded"] = "forwarded"
+    provider: str
+    method: str
+    path: str
+    status: int | None = None
+    maybe_billed: bool = False
+
+    @property
+    def nom(self) -> str:
+        return f"relais {self.provider}"
 
 
 class Reply(Line):
@@ -223,6 +290,19 @@ class Ended(Line):
         return f"fin {self.status}"
 
 
+class Scored(Line):
+    """A score given to the result after the run had ended."""
+
+    kind: Literal["scored"] = "scored"
+    quality: float | None = None
+    missed: list[str] = []
+    reason: str | None = None
+
+    @property
+    def nom(self) -> str:
+        return "note"
+
+
 Event = Annotated[
     Started
     | Resumed
@@ -230,10 +310,12 @@ Event = Annotated[
     | TaskEnded
     | Sent
     | Call
+    | Forwarded
     | Reply
     | ToolUse
     | Execution
     | Approval
-    | Ended,
+    | Ended
+    | Scored,
     Field(discriminator="kind"),
 ]

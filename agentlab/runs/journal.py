@@ -9,7 +9,7 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from platform import python_version
-from typing import Any, Literal
+from typing import Any
 
 from agentlab.errors import UserError
 from agentlab.runs.events import Event, Resumed, RunConfig, Started
@@ -30,18 +30,21 @@ class Journal:
     def start(
         cls,
         folder: Path,
-        command: Literal["dossier", "analyse"],
-        config: RunConfig,
+        command: str,
+        config: RunConfig | None,
         *,
         inputs: Mapping[str, Any],
         fingerprints: Mapping[str, str],
         budget: float | None = None,
+        variables: Mapping[str, str] | None = None,
     ) -> Iterator["Journal"]:
+        choices = config.models.values() if config else ()
         started = Started(
             command=command,
             started_at=datetime.now(UTC),
-            simulated=any(choice.provider == "simulator" for choice in config.models.values()),
+            simulated=any(choice.provider == "simulator" for choice in choices),
             config=config,
+            variables=dict(variables or {}),
             budget=budget,
             inputs=dict(inputs),
             fingerprints=dict(fingerprints),
@@ -62,16 +65,31 @@ class Journal:
         """Go on with a journal. `run.resumes[-1].changed` names the inputs that differ."""
         with exclusive(folder):
             journal = cls(Run.open(folder, with_replies=True))
-            with journal._file as file:
+            with journal._file:
                 if journal.run.status == "complete":
                     raise UserError(
                         f"Another process has just finished {folder}.", hint="Read its result."
                     )
-                file.truncate((folder / JOURNAL).read_bytes().rfind(b"\n") + 1)
+                journal._drop_torn_line()
                 before = journal.run.started.fingerprints
                 changed = [name for name in before if fingerprints.get(name) != before[name]]
                 journal.write(Resumed(at_s=journal.now(), changed=changed, budget=budget))
                 yield journal
+
+    @classmethod
+    def append(cls, folder: Path, event: Event) -> Run:
+        """Add a line, such as a score, to a run that has ended."""
+        with exclusive(folder):
+            journal = cls(Run.open(folder))
+            with journal._file:
+                journal._drop_torn_line()
+                journal.write(event)
+        return journal.run
+
+    def _drop_torn_line(self) -> None:
+        whole = (self.run.folder / JOURNAL).read_bytes().rfind(b"\n") + 1
+        self._file.truncate(whole)
+        self._file.seek(whole)
 
     def now(self) -> float:
         return round(time.perf_counter() - self._origin, 4)

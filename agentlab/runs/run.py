@@ -10,14 +10,17 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from agentlab.errors import UserError
 from agentlab.runs.events import (
     FORMAT,
+    PROGRAM_COMMAND,
     Approval,
     Call,
     Ended,
     Event,
     Execution,
-    Phase,
+    Forwarded,
     Reply,
     Resumed,
+    RunConfig,
+    Scored,
     Sent,
     Started,
     Status,
@@ -34,7 +37,7 @@ class Span:
     """One task's stay in a lane. `end_s` is None while it runs, or if it was cut off."""
 
     task: str
-    phase: Phase
+    phase: str
     title: str
     needs: list[str]
     start_s: float
@@ -53,9 +56,11 @@ class Run:
     replies: dict[tuple[str, int, str], Reply] = field(default_factory=dict)
     tool_uses: list[ToolUse] = field(default_factory=list)
     executions: list[Execution] = field(default_factory=list)
+    forwarded: list[Forwarded] = field(default_factory=list)
     resumes: list[Resumed] = field(default_factory=list)
     approval: Approval | None = None
     ended: Ended | None = None
+    scored: Scored | None = None
     last_call_id: int = 0
     last_s: float = 0
 
@@ -66,21 +71,21 @@ class Run:
         if not journal.is_file():
             raise UserError(
                 f"{path} is not a run: it has no {JOURNAL}.",
-                hint="Name a folder that `dossier` or `analyse` wrote, or one trial of a bench.",
+                hint="Name a folder that an agentlab command wrote, or one trial of a bench.",
             )
         events = _read(journal, with_replies=with_replies)
         started = next(events, None)
         if not isinstance(started, Started):
-            raise UserError(
-                f"{journal} does not start as an agentlab journal does.",
-                hint="Nothing was recorded in it; run the command again.",
-            )
+            raise _not_a_journal(journal)
         run = cls(journal.parent, started)
         for event in events:
             run.add(event)
         return run
 
     def add(self, event: Event) -> None:
+        if type(event) is Scored:  # Scoring takes none of the run's time.
+            self.scored = event
+            return
         self.last_s = max(self.last_s, event.at_s)
         # `type(...) is` is several times quicker than isinstance on pydantic models.
         if type(event) is Sent:
@@ -105,13 +110,29 @@ class Run:
             self.tool_uses.append(event)
         elif type(event) is Execution:
             self.executions.append(event)
+        elif type(event) is Forwarded:
+            self.forwarded.append(event)
         elif type(event) is Approval:
             self.approval = event
         elif type(event) is Resumed:
             self.resumes.append(event)
-            self.ended = None
+            self.ended = self.scored = None
         elif type(event) is Ended:
             self.ended = event
+
+    @property
+    def is_program(self) -> bool:
+        return self.started.command == PROGRAM_COMMAND
+
+    @property
+    def config(self) -> RunConfig:
+        """The variables of one of our own agents."""
+        if self.started.config is None:
+            raise UserError(
+                f"{self.folder} is the record of a program, which agentlab cannot take up again.",
+                hint="Record it anew with `agentlab record`.",
+            )
+        return self.started.config
 
     @property
     def status(self) -> Status:
@@ -147,7 +168,7 @@ class Run:
             if sent.call_id not in ended
         ]
 
-    def phase_s(self, phase: Phase) -> float | None:
+    def phase_s(self, phase: str) -> float | None:
         """From the phase's first start to its last end; None if it never started."""
         spans = [span for span in self.spans.values() if span.phase == phase]
         if not spans:
@@ -177,10 +198,24 @@ def _read(journal: Path, *, with_replies: bool) -> Iterator[Event]:
                 refuse_newer(journal, _Versioned.model_validate_json(line).format)
             yield parse(line)
         except ValidationError as error:
+            if number == 1:
+                raise _not_a_journal(journal) from error
             raise UserError(
                 f"{journal}, line {number}, is not a journal line.",
                 hint="Restore the file from a copy, or run the command again.",
             ) from error
+
+
+def _not_a_journal(path: Path) -> UserError:
+    if path.name == JOURNAL:
+        return UserError(
+            f"{path} does not start as an agentlab journal does.",
+            hint="Nothing was recorded in it; run the command again.",
+        )
+    return UserError(
+        f"{path} is not an agentlab journal.",
+        hint=f"Name the folder of a run or of a bench, or a run's {JOURNAL}.",
+    )
 
 
 def refuse_newer(path: Path, version: int, *, known: int = FORMAT) -> None:

@@ -121,7 +121,7 @@ def test_a_torn_last_line_is_tolerated():
 def test_an_unreadable_run_is_named_and_blocks_only_itself():
     run_costing("sorties/good", 0.03)
     journal = run_costing("sorties/newer", 0.9) / "journal.jsonl"
-    journal.write_text(journal.read_text().replace('"format":1', '"format":99'))
+    journal.write_text(journal.read_text().replace('"format":2', '"format":99'))
     answer = cost()
     assert answer.total_usd == 3
     assert "format 99" in answer.notes[0]

@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentlab.cost.prices import Price, Prices
+from agentlab.cost.prices import Prices
+from agentlab.cost.rates import Price
 from agentlab.runs.events import Usage
 from tests.cost.journals import FLASH, LITE
 

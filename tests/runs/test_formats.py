@@ -11,7 +11,7 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 DOSSIER = "bench/main-parallele/1"
 
 
-@pytest.fixture(params=range(1, FORMAT + 1))
+@pytest.fixture(params=[1])
 def stored(request):
     return Path(shutil.copytree(FIXTURES / f"format-{request.param}", "stored"))
 

@@ -120,7 +120,7 @@ def test_a_folder_lists_its_runs_in_order(cli):
 
 @pytest.mark.parametrize(
     ("content", "named"),
-    [("", "does not start"), ("<html>\n", "line 1"), ('{"format": 2}\n', "format 2")],
+    [("", "does not start"), ("<html>\n", "does not"), ('{"format": 9}\n', "format 9")],
 )
 def test_what_is_not_a_journal_is_refused(cli, content, named):
     Path("journal.jsonl").write_text(content)
