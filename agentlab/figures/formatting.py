@@ -6,9 +6,9 @@ from decimal import ROUND_HALF_UP, Decimal
 from babel import dates, numbers
 
 from agentlab.config import Language
+from agentlab.figures.currencies import PRINTED_SIGNS
 
 _LOCALES: dict[Language, str] = {"fr": "fr", "en": "en_GB"}
-_SYMBOLS = {"EUR": "€", "USD": "$", "GBP": "£"}
 
 
 def rounded(value: Decimal | float, decimals: int) -> Decimal:
@@ -40,10 +40,10 @@ def format_money(
     figure = format_number(value, lang, decimals, signed=signed)
     if currency is None:
         return figure
-    if lang == "en" and currency in _SYMBOLS:
+    if lang == "en" and currency in PRINTED_SIGNS:
         digits = figure.lstrip("+-")
-        return figure.removesuffix(digits) + _SYMBOLS[currency] + digits
-    return f"{figure}\u00a0{_SYMBOLS.get(currency, currency)}"
+        return figure.removesuffix(digits) + PRINTED_SIGNS[currency] + digits
+    return f"{figure}\u00a0{PRINTED_SIGNS.get(currency, currency)}"
 
 
 def format_percent(

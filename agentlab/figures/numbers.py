@@ -5,21 +5,11 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from agentlab.config import Language
+from agentlab.figures import currencies
+from agentlab.figures.decimals import decimal_marks_of, parse_decimal
 
 PERCENT = "%"
 
-_CURRENCIES = {
-    "EUR": r"€|euros?",
-    "USD": r"US\$|\$\s?US|\$|dollars?",
-    "GBP": r"£GB|£|pounds?(?:\ssterling)?|livres?\ssterling",
-    "JPY": r"¥|yens?",
-    "INR": r"₹|rupees?|roupies?",
-}
-# Upper case only, and not the codes that are also words, such as ALL, TOP or TRY before a figure.
-_CODES = (
-    "EUR|USD|GBP|JPY|INR|CHF|CAD|AUD|NZD|CNY|HKD|SGD|KRW|SEK|NOK|DKK|PLN|CZK|HUF|RON|RUB|BRL|MXN"
-    "|ARS|CLP|COP|ZAR|NGN|KES|EGP|MAD|DZD|TND|XOF|XAF|XPF|AED|SAR|ILS|THB|IDR|MYR|VND|PKR|BDT"
-)
 _SCALES = {
     3: r"k|thousands?|mille|milliers?",
     6: r"(?-i:M)|mn|mio|millions?",
@@ -27,12 +17,16 @@ _SCALES = {
 }
 _SCALE = "|".join(_SCALES.values())
 _NOT_A_WORD = r"(?![^\W\d_]|['’]\w)"
-_CURRENCY = "|".join([f"(?-i:{_CODES})", *_CURRENCIES.values()])
+_CODES = "|".join(sorted(currencies.CODES - currencies.CODES_THAT_ARE_WORDS))
+_SIGNS = "|".join(map(re.escape, sorted(currencies.SIGNS, key=len, reverse=True)))
+_NAMES = "|".join(name.replace(" ", r"\s") for name in sorted(currencies.NAMES, reverse=True))
+_CURRENCY = rf"(?-i:{_CODES})|{_SIGNS}|{_NAMES}"
+_CURRENCY_BEFORE = rf"(?:(?<!\w)|(?=\W))(?:{_SIGNS})|\b(?-i:{_CODES}|Rs\.?|Rp\.?|RM)"
 _OPENS_NEXT_FIGURE = r"(?<=\b20\d\d)\s[€$£A-Z]{1,3}\s\d"  # "In 2025 EUR 300".
 _NUMBER = re.compile(
     rf"""
     (?:(?<![\w%€$£)])(?P<sign>[-−–](?=\S)(?<!\d\s.)|[+−]\s?|-(?=\S)))?
-    (?:(?P<before>US\$|[€$£¥₹]|\b(?-i:{_CODES}))\s?(?P<inner_sign>[-−+])?|(?<!\w)(?<!\d[.,]))
+    (?:(?P<before>{_CURRENCY_BEFORE})\s?(?P<inner_sign>[-−+])?|(?<!\w)(?<!\d[.,]))
     (?P<digits>
         [1-9]\d{{0,2}}(?:[ \u00a0\u202f\u2009'’]\d{{3}}(?!\d))+(?:[.,]\d+)?
       | \d+(?:[.,]\d+)*
@@ -106,22 +100,21 @@ def stated_unit(label: str) -> Number | None:
 
 
 def _read(match: re.Match[str], lang: Language) -> Number | None:
-    fractional = bool(match["percent"] or match["scale"])
-    plain = _plain_digits(match["digits"], lang, fractional)
-    if plain is None or len(plain.lstrip("0")) > _MOST_DIGITS:
+    written = _read_digits(match["digits"], lang, bool(match["percent"] or match["scale"]))
+    if written is None or written.adjusted() >= _MOST_DIGITS:
         return None
     sign = (match["sign"] or match["inner_sign"] or "").strip()
     scale = _scale(match["scale"]) if match["scale"] else 0
     symbol = match["before"] or match["after"]
-    currency = _currency(symbol) if symbol else None
+    currency = currencies.currency_of(symbol) if symbol else None
     word = _NEXT_WORD.match(match.string, match.end())
-    value = Decimal(plain) * 10**scale
+    value = written * 10**scale
     return Number(
         start=match.start(),
         end=match.end(),
         digits=match.span("digits"),
         value=value if sign in ("", "+") else -value,
-        precision=Decimal(10) ** (scale - len(plain.partition(".")[2])),
+        precision=Decimal(10) ** (scale + int(written.as_tuple().exponent)),
         scale=scale,
         signed=bool(sign),
         currency=currency,
@@ -129,32 +122,18 @@ def _read(match: re.Match[str], lang: Language) -> Number | None:
     )
 
 
-def _plain_digits(written: str, lang: Language, fractional: bool) -> str | None:
-    """`1 234,5` as `1234.5`; None for what is no quantity, such as `3.11.2`."""
-    marks = re.findall("[.,]", written)
-    groups = re.split("[.,]", re.sub(r"[^\d.,]", "", written))
-    if not marks:
-        return groups[0]
-    if len(marks) > 1:
-        has_decimals = marks[-1] != marks[0]
-    elif len(groups[0]) > 3 or len(groups[1]) != 3 or groups[0].startswith("0"):
-        has_decimals = True
-    else:
-        has_decimals = marks[0] == ("," if lang == "fr" else ".") or (fractional and lang == "fr")
-    whole = groups[:-1] if has_decimals else groups
-    if len(whole) > 1 and (len(whole[-1]) != 3 or len(set(marks[: len(whole) - 1])) > 1):
-        return None
-    return "".join(whole) + (f".{groups[-1]}" if has_decimals else "")
+def _read_digits(digits: str, lang: Language, likely_fraction: bool) -> Decimal | None:
+    """None for what is no quantity, such as `3.11.2`."""
+    marks = decimal_marks_of(digits)
+    if len(marks) < 2:
+        return parse_decimal(digits, marks) if marks else None
+    if lang == "en" or (likely_fraction and "." in digits):
+        return parse_decimal(digits, ".")
+    return parse_decimal(digits, ",")
 
 
 def _scale(suffix: str) -> int:
     suffix = suffix.upper() if len(suffix) == 1 else suffix
-    return next(power for power, names in _SCALES.items() if _is(names, suffix))
-
-
-def _currency(symbol: str) -> str:
-    return next((code for code, names in _CURRENCIES.items() if _is(names, symbol)), symbol)
-
-
-def _is(names: str, written: str) -> bool:
-    return re.fullmatch(names, written, re.IGNORECASE) is not None
+    return next(
+        power for power, names in _SCALES.items() if re.fullmatch(names, suffix, re.IGNORECASE)
+    )
