@@ -1,13 +1,17 @@
 """Settings: flags, then the environment, then `agentlab.toml`."""
 
+import os
 import tomllib
 from collections.abc import Iterable
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar, get_args
 
-from pydantic import BaseModel, BeforeValidator, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError
+from pydantic.fields import FieldInfo
 from pydantic_settings import (
     BaseSettings,
+    EnvSettingsSource,
     InitSettingsSource,
     PydanticBaseSettingsSource,
     SettingsConfigDict,
@@ -15,6 +19,7 @@ from pydantic_settings import (
 )
 
 from agentlab.errors import UserError
+from agentlab.registry import Registry
 from agentlab.resources import SETTINGS_FILE, read_text
 
 Role = Literal["planner", "researcher", "writer", "analyst", "judge"]
@@ -22,22 +27,32 @@ ROLES: tuple[Role, ...] = get_args(Role)
 Language = Literal["fr", "en"]
 OptionsT = TypeVar("OptionsT", bound=BaseModel)
 
+_ENV_PREFIX = "AGENTLAB_"
+_SET_BY_ROLE = ("model", "thinking")
 
-def _word(value: object) -> object:
+
+def _lower_case_word(value: object) -> object:
     if isinstance(value, bool):
         return "on" if value else "off"
     return value.strip().lower() if isinstance(value, str) else value
 
 
-_AnyCase = BeforeValidator(_word)
+_AnyCase = BeforeValidator(_lower_case_word)
 _Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+class _Environment(EnvSettingsSource):
+    def decode_complex_value(self, field_name: str, field: FieldInfo, value: Any) -> Any:
+        if field_name in _SET_BY_ROLE and not value.startswith("{"):
+            return {"all": value}
+        return super().decode_complex_value(field_name, field, value)
 
 
 class Settings(BaseSettings):
     """Each description is the comment that `init` writes above the value."""
 
     model_config = SettingsConfigDict(
-        env_prefix="AGENTLAB_",
+        env_prefix=_ENV_PREFIX,
         env_nested_delimiter="__",
         env_ignore_empty=True,
         extra="forbid",
@@ -54,6 +69,9 @@ class Settings(BaseSettings):
     prefetch: Annotated[Literal["on", "off"], _AnyCase] = Field(
         default="on", description="Give each sub-agent its best passages in its first message."
     )
+    judge: bool = Field(
+        default=False, description="Have the judge model check each sentence against its sources."
+    )
     max_turns: int = Field(
         default=6, ge=1, description="Model calls after which an agent must answer."
     )
@@ -65,7 +83,9 @@ class Settings(BaseSettings):
         description="Where the analyst's code runs. Unset: builtin on Gemini, local elsewhere.",
         examples=["container"],
     )
-    output_root: Path = Field(default=Path("sorties"), description="Where new run folders go.")
+    output_root: Annotated[Path, AfterValidator(Path.expanduser)] = Field(
+        default=Path("sorties"), description="Where new run folders go."
+    )
     budget: _Positive | None = Field(
         default=None,
         description="Cap in USD on one command. Unset: its default cap.",
@@ -105,7 +125,24 @@ class Settings(BaseSettings):
         dotenv_settings: PydanticBaseSettingsSource,
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
-        return init_settings, env_settings, InitSettingsSource(settings_cls, _settings_file())
+        variables = [name for name in os.environ if name.upper().startswith(_ENV_PREFIX)]
+        _refuse_unknown(
+            [name.upper().partition("__")[0] for name in variables],
+            [_ENV_PREFIX + name.upper() for name in cls.model_fields],
+            place="The environment",
+        )
+        from_file = _settings_file()
+        _refuse_unknown(from_file, cls.model_fields, place=SETTINGS_FILE)
+        # Roles are spelt out first: merging would drop a plain value that lies under a table.
+        layers = {
+            "The command": init_settings(),
+            "The environment": _Environment(settings_cls)(),
+            SETTINGS_FILE: from_file,
+        }
+        return tuple(
+            InitSettingsSource(settings_cls, _with_roles_spelt_out(values, place))
+            for place, values in layers.items()
+        )
 
     def plugin_options(self, name: str, schema: type[OptionsT]) -> OptionsT:
         """The `[plugins.NAME]` table, checked against the plugin's own schema."""
@@ -122,7 +159,7 @@ def load_settings(**flags: object) -> Settings:
     """Settings with these flags on top; a flag that is None was not given."""
     given: dict[str, Any] = {name: value for name, value in flags.items() if value is not None}
     try:
-        return Settings(**given)
+        settings = Settings(**given)
     except ValidationError as error:
         name = str(error.errors()[0]["loc"][0])
         if name in given and not isinstance(given[name], dict):
@@ -136,6 +173,16 @@ def load_settings(**flags: object) -> Settings:
             f"Unreadable environment variable: {error}.",
             hint="Name one role at a time, as in AGENTLAB_MODEL__WRITER=NAME.",
         ) from error
+    if settings.plugins:
+        registry = Registry()
+        # A plugin that failed to load may own the table; choosing it reports the failure.
+        if not registry.failures:
+            _refuse_unknown(
+                [f"plugins.{name}" for name in settings.plugins],
+                [f"plugins.{name}" for name in registry.names()],
+                place=f"{SETTINGS_FILE} or the environment",
+            )
+    return settings
 
 
 def first_problem(error: ValidationError) -> str:
@@ -159,6 +206,36 @@ def by_role(flag: str, assignments: Iterable[str] | None) -> dict[Role, str]:
             )
         values.update(dict.fromkeys(roles, value))
     return values
+
+
+def _with_roles_spelt_out(values: dict[str, Any], place: str) -> dict[str, Any]:
+    """`model = NAME` and `model.all = NAME` stand for every role that is not named."""
+    spelt_out = dict(values)
+    for setting in _SET_BY_ROLE:
+        value = values.get(setting, {})
+        table = value if isinstance(value, dict) else {"all": value}
+        by_role = {str(role).lower(): choice for role, choice in table.items()}
+        _refuse_unknown(
+            [f"{setting}.{role}" for role in by_role],
+            [f"{setting}.{role}" for role in (*ROLES, "all")],
+            place=place,
+        )
+        if "all" in by_role:
+            by_role = dict.fromkeys(ROLES, by_role.pop("all")) | by_role
+        spelt_out[setting] = by_role
+    return spelt_out
+
+
+def _refuse_unknown(names: Iterable[str], known: Iterable[str], *, place: str) -> None:
+    """A misspelt cap or model would otherwise give way, in silence, to the default."""
+    choices = list(known)
+    for name in names:
+        if name not in choices:
+            nearest = get_close_matches(name, choices, n=1, cutoff=0)[0]
+            raise UserError(
+                f"{place} sets {name}, which is no setting.",
+                hint=f"The nearest is {nearest}; correct it or remove it.",
+            )
 
 
 def _settings_file() -> dict[str, Any]:

@@ -54,6 +54,9 @@ class Registry:
         for kind, plugin in offered:
             self.plugins[kind][plugin.name] = plugin
 
+    def names(self) -> list[str]:
+        return [name for plugins in self.plugins.values() for name in plugins]
+
     def find(self, kind: Kind, name: str) -> Plugin[Any]:
         if name not in self.plugins[kind]:
             broken = "".join(f" Plugin {package} failed to load." for package in self.failures)
