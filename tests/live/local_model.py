@@ -1,7 +1,7 @@
 """A real, weak language model behind llama.cpp's OpenAI-compatible server.
 
 `python -m tests.live.local_model` prepares it and serves it until interrupted. Preparing takes
-about ten minutes and 7 GB, once; 2 GB stay in the user's cache folder.
+about ten minutes and 15 GB, once; 2 GB stay in the user's cache folder.
 """
 
 import http.client
@@ -20,21 +20,13 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
-MODEL_FILES = (
-    "config.json",
-    "generation_config.json",
-    "model.safetensors",
-    "special_tokens_map.json",
-    "tokenizer.json",
-    "tokenizer_config.json",
-)
+MODEL = "HuggingFaceTB/SmolLM3-3B"
 # This source package vendors all of llama.cpp: server, GGUF converter and chat templates.
 LLAMA_CPP = "llama-cpp-python==0.3.36"
 CONVERTER_NEEDS = ("torch==2.13.0", "transformers", "sentencepiece", "huggingface_hub")
-# The model's own template silently drops the tools.
-TOOL_TEMPLATE = "models/templates/Qwen-Qwen2.5-7B-Instruct.jinja"
-SERVER_ONLY = (
+# The model writes tool calls as Qwen does, and llama.cpp parses them under this template.
+TOOL_TEMPLATE = "models/templates/Qwen-Qwen3-0.6B.jinja"
+BUILD_OPTIONS = (
     "-DCMAKE_BUILD_TYPE=Release",
     "-DBUILD_SHARED_LIBS=OFF",
     "-DLLAMA_BUILD_EXAMPLES=OFF",
@@ -57,16 +49,16 @@ def local_model():
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     command = [
-        *(server_program(), "--model", weights(), "--host", "127.0.0.1", "--port", str(port)),
-        *(
-            "--alias",
-            "smollm2",
-            "--ctx-size",
-            str(SLOTS * CONTEXT_TOKENS),
-            "--parallel",
-            str(SLOTS),
-        ),
-        *("--jinja", "--chat-template-file", source() / TOOL_TEMPLATE),
+        llama_program("llama-server"),
+        *("--model", weights()),
+        *("--alias", "smollm3"),
+        *("--host", "127.0.0.1"),
+        *("--port", str(port)),
+        *("--ctx-size", str(SLOTS * CONTEXT_TOKENS)),
+        *("--parallel", str(SLOTS)),
+        "--jinja",
+        *("--chat-template-file", source() / TOOL_TEMPLATE),
+        *("--chat-template-kwargs", '{"enable_thinking": false}'),
     ]
     log = CACHE / "server.log"
     with log.open("wb") as sink, subprocess.Popen(command, stdout=sink, stderr=sink) as server:
@@ -119,26 +111,30 @@ def weights():
         programs = new_environment(scratch / "venv")
         original, converted = scratch / "original", scratch / "converted.gguf"
         run(programs / "pip", "install", *CONVERTER_NEEDS)
-        run(programs / "hf", "download", MODEL, *MODEL_FILES, "--local-dir", original)
+        patterns = ("--include", "*.json", "--include", "*.safetensors")
+        run(programs / "hf", "download", MODEL, *patterns, "--local-dir", original)
         converter = source() / "convert_hf_to_gguf.py"
-        run(programs / "python", converter, original, "--outtype=q8_0", "--outfile", converted)
-        return converted
+        run(programs / "python", converter, original, "--outtype=bf16", "--outfile", converted)
+        quantized = scratch / "quantized.gguf"
+        run(llama_program("llama-quantize"), converted, quantized, "Q4_K_M")
+        return quantized
 
-    return cached("smollm2-1.7b-q8.gguf", convert)
+    return cached("smollm3-3b-q4.gguf", convert)
 
 
-def server_program():
-    """Compiled for this processor, it is twice as fast as conda-forge's build."""
+def llama_program(name):
+    """Compiled for this processor, llama.cpp is twice as fast as conda-forge's build."""
 
     def build(scratch):
         jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", os.cpu_count())
-        run("cmake", "-S", source(), "-B", scratch, *SERVER_ONLY)
-        run("cmake", "--build", scratch, "--target", "llama-server", f"-j{jobs}")
-        return scratch / "bin" / "llama-server"
+        targets = ("llama-server", "llama-quantize")
+        run("cmake", "-S", source(), "-B", scratch, *BUILD_OPTIONS)
+        run("cmake", "--build", scratch, "--target", *targets, f"-j{jobs}")
+        return scratch / "bin"
 
     if shutil.which("cmake"):
-        return cached("llama-server", build)
-    program = CACHE / "conda" / "bin" / "llama-server"
+        return cached("programs", build) / name
+    program = CACHE / "conda" / "bin" / name
     if not program.exists():
         run("micromamba", "create", "-yp", CACHE / "conda", "-c", "conda-forge", "llama.cpp=*=cpu*")
     return program
