@@ -79,6 +79,11 @@ def thinking_level(choice: ModelChoice) -> str:
     return choice.thinking or ("medium" if choice.provider == "gemini" else "minimal")
 
 
+def may_think_unasked(choice: ModelChoice) -> bool:
+    """Of another vendor's model we know neither whether it thinks, nor how long."""
+    return choice.thinking is None and choice.provider not in ("gemini", "simulator")
+
+
 def is_paid(config: RunConfig) -> bool:
     return any(choice.provider != "simulator" for choice in config.models.values())
 
@@ -98,7 +103,7 @@ def _choose(role: Role, settings: Settings, *, offline: bool) -> ModelChoice:
             f"The {role} model {model} needs a Gemini key, and none is set.",
             hint=f"Set GEMINI_API_KEY, or pass {remedy}.",
         )
-    accepted = THINKING[model][0] if model in THINKING else LEVELS
+    accepted = THINKING[model][0] if model in THINKING else ("none", *LEVELS)
     level = settings.thinking.get(role, default_level if model in THINKING else None)
     if level not in (*accepted, "default", None):
         raise UserError(

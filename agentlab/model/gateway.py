@@ -172,16 +172,17 @@ class Gateway:
                 reply = await provider.generate(turn.request(hold.at_most.output_tokens))
         except TimeoutError:
             flaw = replies.Flaw("no_reply", f"no reply within {limit_s:g} s")
+            return types.GenerateContentResponse(), flaw
         except ProviderError as error:
-            self._heed(error, turn)
-            flaw = replies.refusal_of(error)
-        else:
-            return reply, replies.flaw_of(reply, turn.agent, landing=turn.landing)
-        return types.GenerateContentResponse(), flaw
+            self._apply_error(error, turn)
+            empty_reply = types.GenerateContentResponse(usage_metadata=error.usage)
+            return empty_reply, replies.refusal_of(error)
+        return reply, replies.flaw_of(reply, turn.agent, landing=turn.landing)
 
-    def _heed(self, error: ProviderError, turn: Turn) -> None:
+    def _apply_error(self, error: ProviderError, turn: Turn) -> None:
         """Some faults concern every call, not only the one that met them."""
         model, delay_s = turn.choice.model, error.retry_after_s or 0
+        folder = self.journal.run.folder
         if error.fault == "bad_key":
             self._halt = UserError(
                 f"The {turn.choice.provider} provider refused the credentials: {error}",
@@ -192,10 +193,15 @@ class Gateway:
                 f"The {turn.choice.provider} provider has no model {model!r}: {error}",
                 hint=f"Pass --model {turn.agent.role}=NAME with a model that it serves.",
             )
+        elif error.fault == "no_credit":
+            self._halt = Stopped(
+                f"The {turn.choice.provider} account cannot pay for {model}: {error}",
+                hint=f"Add credit or turn on billing, then run `agentlab resume {folder}`.",
+            )
         elif error.fault == "daily_quota" or delay_s > _LONGEST_RETRY_DELAY_S:
             self._halt = Stopped(
                 f"The daily quota of {model} is used up.",
-                hint=f"When it is back, run `agentlab resume {self.journal.run.folder}`.",
+                hint=f"When it is back, run `agentlab resume {folder}`.",
             )
         elif error.fault == "rate_limit" or delay_s:
             self._paces[model].pause(delay_s or self._settings.retry_wait_s)

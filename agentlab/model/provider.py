@@ -15,6 +15,7 @@ Fault = Literal[
     "no_reply",  # retried; it may have been billed
     "rejected",  # this request is refused, and would be again
     "daily_quota",  # the run stops, and can be resumed
+    "no_credit",  # the run stops, and can be resumed
     "bad_key",  # the command fails at once
     "unknown_model",  # the command fails at once
 ]
@@ -30,10 +31,18 @@ class Request:
 class ProviderError(Exception):
     """The message goes to the journal and the terminal: it must hold no secret."""
 
-    def __init__(self, fault: Fault, message: str, *, retry_after_s: float | None = None) -> None:
+    def __init__(
+        self,
+        fault: Fault,
+        message: str,
+        *,
+        retry_after_s: float | None = None,
+        usage: types.GenerateContentResponseUsageMetadata | None = None,
+    ) -> None:
         super().__init__(message)
         self.fault = fault
         self.retry_after_s = retry_after_s
+        self.usage = usage
 
 
 class Provider(Protocol):

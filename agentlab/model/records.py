@@ -10,8 +10,16 @@ from agentlab.model.requests import Turn
 from agentlab.runs.events import Call, Event, Execution, Reply, Sent, Usage
 
 _REFUSALS = {
-    *("rate_limit", "server_error", "unreachable", "rejected"),
-    *("daily_quota", "bad_key", "unknown_model", "blocked", replies.TOO_LONG),
+    "rate_limit",
+    "server_error",
+    "unreachable",
+    "rejected",
+    "daily_quota",
+    "no_credit",
+    "bad_key",
+    "unknown_model",
+    "blocked",
+    replies.TOO_LONG,
 }
 
 

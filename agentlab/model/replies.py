@@ -1,5 +1,6 @@
 """Read a model's reply, and tell the ones that raise nothing but are of no use."""
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -23,6 +24,8 @@ _STRETCH_CHARS = 100
 _STRETCHES = 40
 _LOOPING_SHARE = 0.75
 _FENCED_JSON = re.compile(r"```(?:json)?\s*(\{.*\})\s*```", re.DOTALL | re.IGNORECASE)
+_THOUGHTS_START = re.compile(r"<(?:think|thinking|thought)>|\[THINK\]")
+_THOUGHTS_END = re.compile(r"(?:</(?:think|thinking|thought)>|\[/THINK\])\s*")
 _HALF_A_CHARACTER = re.compile(r"[\ud800-\udfff]")
 _CUT_SHORT = {"MAX_TOKENS", "CONTINUATION"}
 _MALFORMED = {
@@ -44,20 +47,41 @@ class Flaw:
 
 def content_of(reply: types.GenerateContentResponse) -> types.Content:
     content = reply.candidates[0].content if reply.candidates else None
+    parts = (content.parts if content else None) or []
+    for part in parts:
+        if part.text and not part.thought:
+            part.text = without_written_thoughts(part.text)
     if content and content.role == "model":
         return content
-    return types.Content(role="model", parts=content.parts if content else None)
+    return types.Content(role="model", parts=parts or None)
+
+
+def without_written_thoughts(text: str) -> str:
+    """Open models think in their text, and a chat template may have written the opening tag."""
+    if _is_json_object(text):
+        return text
+    answer = _THOUGHTS_END.split(text)[-1]
+    return _THOUGHTS_START.split(answer)[0]
+
+
+def _is_json_object(text: str) -> bool:
+    try:
+        return text.lstrip().startswith("{") and isinstance(json.loads(text), dict)
+    except ValueError:
+        return False
 
 
 def usage_of(reply: types.GenerateContentResponse) -> Usage | None:
     counts = reply.usage_metadata
     if counts is None or not counts.prompt_token_count:
         return None
+    read = counts.prompt_token_count + (counts.tool_use_prompt_token_count or 0)
+    answered = counts.candidates_token_count or 0
     thinking = counts.thoughts_token_count or 0
     return Usage(
-        input_tokens=(counts.prompt_token_count or 0) + (counts.tool_use_prompt_token_count or 0),
+        input_tokens=read,
         cached_tokens=counts.cached_content_token_count or 0,
-        output_tokens=(counts.candidates_token_count or 0) + thinking,
+        output_tokens=answered + thinking,
         thinking_tokens=thinking,
     )
 

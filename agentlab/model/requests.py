@@ -2,15 +2,17 @@
 
 import hashlib
 import math
+import re
 import string
 from dataclasses import dataclass, field
 from functools import cache
+from typing import Any
 
 from google.genai import types
 from pydantic import BaseModel
 
 from agentlab.model.agent import Agent, json_schema
-from agentlab.model.choice import thinking_level
+from agentlab.model.choice import may_think_unasked, thinking_level
 from agentlab.model.provider import Request
 from agentlab.model.replies import TOO_LONG, Flaw, tool_calls
 from agentlab.model.speeds import THINKING_RATIO
@@ -31,7 +33,17 @@ _PROBLEM_CHARS = 120
 _CHANCE_CHARS = 50
 _SHORT_RESULT_CHARS = 500
 # Room to think, in tokens, on top of twice the usual output.
-_ROOM = {"minimal": 1_024, "low": 4_096, "medium": 16_384, "high": 32_768, "xhigh": 49_152}
+_ROOM = {
+    "none": 1_024,
+    "minimal": 1_024,
+    "low": 4_096,
+    "medium": 16_384,
+    "high": 32_768,
+    "xhigh": 49_152,
+}
+# Enough for most thoughts, and the most that several vendors accept.
+_LIMIT_FOR_UNKNOWN_THINKING = 8_192
+_NAMES_THE_OUTPUT_LIMIT = re.compile(r"max_(?:completion_|new_)?tokens|in the completion")
 # Gemini reruns failed code up to five times, and is billed each time for what it rereads.
 _CODE_STEPS = 6
 _WORD_BYTES = (string.ascii_letters + " ").encode()
@@ -62,7 +74,10 @@ class Turn:
             usual_output(self.agent.answer_tokens, self.choice), MAX_OUTPUT_TOKENS
         )
         room = _ROOM[thinking_level(self.choice)]
-        self.output_tokens = min(2 * self.least_output + room, MAX_OUTPUT_TOKENS)
+        self._usual_limit = min(2 * self.least_output + room, MAX_OUTPUT_TOKENS)
+        self.output_tokens = self._usual_limit
+        if may_think_unasked(self.choice):
+            self.output_tokens = max(self._usual_limit, _LIMIT_FOR_UNKNOWN_THINKING)
         self._most_waste = _MOST_WASTE * self.output_tokens
         self._correction = ""
         schema = json_schema(self.agent.schema) if self.agent.schema else None
@@ -89,6 +104,10 @@ class Turn:
 
     def retry_after(self, flaw: Flaw) -> bool:
         """Prepare the next attempt; False if none is worth making."""
+        if self._refuses_room_to_think(flaw):
+            self.flaws.append(flaw)
+            self.output_tokens = self._usual_limit
+            return True
         stuck = self._repeats(flaw)
         self.flaws.append(flaw)
         alike = sum(other.outcome == flaw.outcome for other in self.flaws)
@@ -102,6 +121,15 @@ class Turn:
             self.attempt <= MAX_ATTEMPTS
             and alike < _MOST_ALIKE.get(flaw.outcome, MAX_ATTEMPTS)
             and sum(other.output_tokens for other in self.flaws) <= self._most_waste
+        )
+
+    def _refuses_room_to_think(self, flaw: Flaw) -> bool:
+        """A small model's server may refuse an output limit that its answer would never reach."""
+        return (
+            flaw.outcome in ("rejected", TOO_LONG)
+            and self.output_tokens > self._usual_limit
+            and self.attempt < MAX_ATTEMPTS
+            and _NAMES_THE_OUTPUT_LIMIT.search(flaw.detail) is not None
         )
 
     def _repeats(self, flaw: Flaw) -> bool:
@@ -139,22 +167,35 @@ class Turn:
             }
         )
         notice = f"{self._correction}\n\n{prompt('landing') if self.landing else ''}".strip()
-        contents = _told(notice, self.contents) if notice else self.contents
+        contents = _with_notice(notice, self.contents) if notice else self.contents
         return Request(self.choice.model, contents, config)
 
 
 @cache
 def _config_for(level: str | None, schema: type[BaseModel] | None) -> types.GenerateContentConfig:
     """Built once: validating the SDK's types is most of what a call costs us."""
-    thinking = types.ThinkingLevel(level.upper()) if level else None
+    thinking = None
+    if level == "none":
+        thinking = types.ThinkingConfig(thinking_budget=0)
+    elif level:
+        thinking = types.ThinkingConfig(thinking_level=types.ThinkingLevel(level.upper()))
     return types.GenerateContentConfig(
         response_mime_type="application/json" if schema else None,
-        response_json_schema=json_schema(schema) if schema else None,
-        thinking_config=types.ThinkingConfig(thinking_level=thinking) if thinking else None,
+        response_json_schema=_without_max_items(json_schema(schema)) if schema else None,
+        thinking_config=thinking,
     )
 
 
-def _told(notice: str, contents: list[types.Content]) -> list[types.Content]:
+def _without_max_items(schema: Any) -> Any:
+    """Gemini has answered a bound on a list of objects with a bare 400. We check it ourselves."""
+    if isinstance(schema, list):
+        return [_without_max_items(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    return {key: _without_max_items(value) for key, value in schema.items() if key != "maxItems"}
+
+
+def _with_notice(notice: str, contents: list[types.Content]) -> list[types.Content]:
     """Gemini wants the notice at the end of the last tool result, not in a part of its own."""
     last = contents[-1].model_copy(deep=True)
     result = (last.parts or [])[-1].function_response

@@ -167,7 +167,7 @@ async def test_finish_reasons(server, answer, reason):
         ((401, {"error": {"message": "bad sk-secret-1"}}), "bad_key", "401 bad ***"),
         ((404, {"error": "no model"}), "unknown_model", "404 at /v1/chat/completions no model"),
         ((429, {"error": {"message": "slow down"}}), "rate_limit", "429 slow down"),
-        ((429, {"error": {"code": "insufficient_quota"}}), "daily_quota", "insufficient_quota"),
+        ((429, {"error": {"code": "insufficient_quota"}}), "no_credit", "insufficient_quota"),
         ((503, "<h1>Loading</h1>"), "server_error", "Loading"),
         ((307, "", ("Location", "/elsewhere")), "rejected", "307"),
         ((200, "<h1>Sign in</h1>"), "no_reply", "not a chat completion"),

@@ -26,7 +26,7 @@ def agentlab_providers() -> Iterable[Plugin[Provider]]:
             raise UserError(
                 "The openai provider needs the openai package.", hint="Run: pip install openai"
             )
-        from agentlab_plugins.providers.openai_compatible import OpenAICompatible
+        from agentlab_plugins.providers.openai_compatible.provider import OpenAICompatible
 
         return OpenAICompatible(settings)
 
@@ -37,6 +37,6 @@ def agentlab_providers() -> Iterable[Plugin[Provider]]:
 
     return [
         Plugin("gemini", "Gemini API or Vertex, through google-genai", gemini),
-        Plugin("openai", "An OpenAI-compatible server: llama.cpp, Ollama, vLLM", openai),
+        Plugin("openai", "OpenAI, or a compatible service such as Ollama or vLLM", openai),
         Plugin("simulator", "Offline stand-in with Gemini's timing", simulator),
     ]

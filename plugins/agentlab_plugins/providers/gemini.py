@@ -16,12 +16,13 @@ from agentlab.errors import UserError
 from agentlab.model.choice import gemini_key, has_gemini, uses_vertex
 from agentlab.model.provider import Fault, ProviderError, Request
 from agentlab_plugins.providers.keys import check_key, redacted
+from agentlab_plugins.providers.reply_size import REPLY_SIZE_HOOKS
 
 _ONE_REQUEST = {
     "automatic_function_calling": types.AutomaticFunctionCallingConfig(disable=True),
     "automatic_continuation": False,
 }
-
+_NO_CREDIT = re.compile(r'"quotaValue": "?0\b|limit: 0\b|credits are depleted|spending cap')
 
 # The SDK would load them three times for each client: 45 ms and 3 MB.
 _certificates = cache(httpx2.create_ssl_context)
@@ -38,6 +39,7 @@ class Gemini:
         self._http = httpx2.AsyncClient(
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=64),
             verify=_certificates(),
+            event_hooks=REPLY_SIZE_HOOKS,
         )
         # The SDK defaults to v1, which is not known to accept every field that we send.
         version = "v1beta1" if uses_vertex() else "v1beta"
@@ -83,7 +85,10 @@ def _refusal(error: errors.APIError) -> ProviderError:
     body = json.dumps(error.details, default=str)
     delays = map(float, re.findall(r'"retryDelay": "(\d+(?:\.\d+)?)s"', body))
     fault: Fault
-    if error.code == 429:
+    # A quota of 0 never comes back: the free tier does not include this model.
+    if error.code == 402 or (error.code == 429 and _NO_CREDIT.search(body)):
+        fault = "no_credit"
+    elif error.code == 429:
         # A body that names a daily quota may still give a short delay.
         fault = "daily_quota" if re.search(r'"quotaId": "[^"]*PerDay', body) else "rate_limit"
     elif error.code >= 500 or error.code in (408, 409, 499):
@@ -96,6 +101,8 @@ def _refusal(error: errors.APIError) -> ProviderError:
     else:
         fault = "rejected"
     message = f"{error.code} {_safe(error.message or error.status)}"
+    if fault == "unknown_model" and uses_vertex():
+        message += " Recent models are served only where GOOGLE_CLOUD_LOCATION is global, us or eu."
     return ProviderError(fault, message, retry_after_s=max(delays, default=None))
 
 
