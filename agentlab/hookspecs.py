@@ -10,6 +10,7 @@ import pluggy
 
 if TYPE_CHECKING:
     from agentlab.analyst.executor import Executor
+    from agentlab.bench.workload import Workload
     from agentlab.config import Settings
     from agentlab.dossier.job import Orchestrator
     from agentlab.model.provider import Provider
@@ -44,4 +45,10 @@ def agentlab_executors() -> Iterable[Plugin[Executor]]:
 @hookspec
 def agentlab_providers() -> Iterable[Plugin[Provider]]:
     """Model services, chosen with `--model ROLE=PROVIDER:NAME`."""
+    raise NotImplementedError
+
+
+@hookspec
+def agentlab_workloads() -> Iterable[Plugin[Workload]]:
+    """Agents that a bench can measure, chosen with `--workload`."""
     raise NotImplementedError

@@ -13,11 +13,12 @@ from agentlab.hookspecs import Plugin
 
 if TYPE_CHECKING:
     from agentlab.analyst.executor import Executor
+    from agentlab.bench.workload import Workload
     from agentlab.config import Settings
     from agentlab.dossier.job import Orchestrator
     from agentlab.model.provider import Provider
 
-Kind = Literal["orchestrator", "executor", "provider"]
+Kind = Literal["orchestrator", "executor", "provider", "workload"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
 
@@ -74,6 +75,9 @@ class Registry:
 
     def provider(self, name: str, settings: Settings) -> Provider:
         return cast("Provider", self._load("provider", name, settings))
+
+    def workload(self, name: str, settings: Settings) -> Workload:
+        return cast("Workload", self._load("workload", name, settings))
 
     def _load(self, kind: Kind, name: str, settings: Settings) -> object:
         plugin = self.find(kind, name)

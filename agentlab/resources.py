@@ -1,10 +1,14 @@
 """The prompts and samples that ship with the package."""
 
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 from agentlab.errors import UserError
 
 SETTINGS_FILE = "agentlab.toml"
+_given_prompts: ContextVar[Mapping[str, str] | None] = ContextVar("prompts", default=None)
 
 
 def bundled(name: str) -> Path:
@@ -16,10 +20,22 @@ def bundled(name: str) -> Path:
 
 def prompt(name: str) -> str:
     """A prompt's text. A copy beside the settings file, as `init` writes it, wins."""
+    if (given := _given_prompts.get()) and name in given:
+        return given[name]
     edited = Path("prompts", f"{name}.md")
     if Path(SETTINGS_FILE).is_file() and edited.is_file():
         return read_text(edited).strip()
     return read_text(bundled("prompts") / edited.name).strip()
+
+
+@contextmanager
+def using_prompts(texts: Mapping[str, str]) -> Iterator[None]:
+    """Have `prompt` give these texts, by name, in this task and those that it starts."""
+    token = _given_prompts.set(texts)
+    try:
+        yield
+    finally:
+        _given_prompts.reset(token)
 
 
 def read_text(path: Path) -> str:

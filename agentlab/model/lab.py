@@ -34,6 +34,12 @@ class Lab:
             lambda: Pace(settings.requests_per_minute, settings.tokens_per_minute)
         )
 
+    def with_settings(self, settings: Settings) -> "Lab":
+        """A lab on other settings that draws on the same budget. Its caller closes it."""
+        other = Lab(settings, cap_usd=None)
+        other.budget = self.budget
+        return other
+
     def connect(self, config: RunConfig) -> None:
         """Load what a run needs, so that it fails before it has a folder and times no import."""
         self.registry.orchestrator(config.impl, self.settings)
