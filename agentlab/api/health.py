@@ -74,7 +74,7 @@ def _prices(settings: Settings) -> Iterator[Check]:
         return
     for role in ROLES:
         try:
-            model = run_config(settings, [role]).models[role].model
+            model = run_config(settings, [role]).models[role].tariff
         except AgentlabError as error:
             yield Check("price", role, "broken", _explained(error))
             continue

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 
 from agentlab.config import Role, Settings
+from agentlab.cost.table import VERTEX, vendor_at
 from agentlab.errors import UserError
 from agentlab.runs.events import ModelChoice, RunConfig
 
@@ -41,6 +42,12 @@ def uses_vertex() -> bool:
         "GOOGLE_GENAI_USE_VERTEXAI", ""
     )
     return switch.lower() in ("true", "1")
+
+
+def openai_base_url(settings: Settings) -> str:
+    """Empty if the user named none: documents never go to the SDK's default."""
+    in_settings = settings.plugins.get("openai", {}).get("base_url", "")
+    return os.environ.get("OPENAI_BASE_URL", "").strip() or str(in_settings)
 
 
 def has_gemini() -> bool:
@@ -111,5 +118,15 @@ def _choose(role: Role, settings: Settings, *, offline: bool) -> ModelChoice:
             hint=f"Pass --thinking {role}=LEVEL with one of {', '.join(accepted)}, or default.",
         )
     return ModelChoice(
-        provider=provider, model=model, thinking=None if level == "default" else level
+        provider=provider,
+        model=model,
+        thinking=None if level == "default" else level,
+        vendor=_vendor(provider, settings),
     )
+
+
+def _vendor(provider: str, settings: Settings) -> str | None:
+    """Who bills, where a model's name alone does not say."""
+    if provider == "openai":
+        return vendor_at(openai_base_url(settings))
+    return VERTEX if provider == "gemini" and uses_vertex() else None

@@ -37,7 +37,7 @@ class Gateway:
     ) -> None:
         self.journal = journal
         self.budget = budget
-        self.config = journal.run.started.config
+        self.config = journal.run.config
         self._providers = providers
         self._paces = paces
         self._settings = settings
@@ -131,7 +131,7 @@ class Gateway:
         usage = events.Usage(
             input_tokens=calls * usual_input, output_tokens=calls * turn.least_output
         )
-        return self.budget.affords(turn.choice.model, usage, leave_usd=turn.agent.leave_usd())
+        return self.budget.affords(turn.choice.tariff, usage, leave_usd=turn.agent.leave_usd())
 
     async def _attempt(self, turn: Turn, backoff_s: float) -> types.Content | replies.Flaw:
         model, journal = turn.choice.model, self.journal
@@ -141,7 +141,7 @@ class Gateway:
         await self._paces[model].admit(turn.most_input)
         wanted = events.Usage(input_tokens=turn.most_input, output_tokens=turn.output_tokens)
         hold = await self.budget.reserve(
-            model, wanted, least=turn.least_output, leave_usd=turn.agent.leave_usd
+            turn.choice.tariff, wanted, least=turn.least_output, leave_usd=turn.agent.leave_usd
         )
         charge = None
         try:

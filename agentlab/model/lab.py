@@ -38,20 +38,21 @@ class Lab:
         """A lab on other settings that draws on the same budget. Its caller closes it."""
         other = Lab(settings, cap_usd=None)
         other.budget = self.budget
+        other._paces = self._paces
         return other
 
     def connect(self, config: RunConfig) -> None:
         """Load what a run needs, so that it fails before it has a folder and times no import."""
         self.registry.orchestrator(config.impl, self.settings)
         for choice in config.models.values():
-            self.prices.history(choice.model)
+            self.prices.history(choice.tariff)
             if choice.provider not in self._providers:
                 provider = self.registry.provider(choice.provider, self.settings)
                 self._providers[choice.provider] = provider
 
     def gateway(self, journal: Journal) -> Gateway:
         """The gateway of one run. Charge a resumed run's past first, with `budget.count`."""
-        self.connect(journal.run.started.config)
+        self.connect(journal.run.config)
         return Gateway(journal, self._providers, self.budget, self._paces, self.settings)
 
     async def __aenter__(self) -> Self:

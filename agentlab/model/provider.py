@@ -5,6 +5,8 @@ from typing import Literal, Protocol
 
 from google.genai import types
 
+from agentlab.runs.events import Usage
+
 SIMULATED_MARK = "-simulated"
 """A reply whose `model_version` ends so labels its whole run as simulated."""
 
@@ -26,6 +28,13 @@ class Request:
     model: str
     contents: list[types.Content]
     config: types.GenerateContentConfig
+
+
+class CountedUsage(types.GenerateContentResponseUsageMetadata):
+    """Another vendor's counts, which hold more than Gemini's fields can, such as cache writes."""
+
+    usage: Usage
+    tier: str | None = None
 
 
 class ProviderError(Exception):

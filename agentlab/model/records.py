@@ -30,6 +30,7 @@ def sent(turn: Turn, call_id: int, at_most: Usage, now_s: float) -> Sent:
         task=turn.agent.task,
         role=turn.agent.role,
         model=turn.choice.model,
+        vendor=turn.choice.vendor,
         at_most=at_most,
     )
 
@@ -51,6 +52,8 @@ def call(
         task=request.task,
         role=request.role,
         model=request.model,
+        vendor=request.vendor,
+        tier=replies.tier_of(reply),
         provider=turn.choice.provider,
         turn=turn.number,
         attempt=turn.attempt,

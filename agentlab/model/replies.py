@@ -10,8 +10,9 @@ from google.genai import types
 from pydantic import ValidationError
 
 from agentlab.config import first_problem
+from agentlab.cost.usage import gemini_usage, tier_named
 from agentlab.model.agent import Agent
-from agentlab.model.provider import ProviderError
+from agentlab.model.provider import CountedUsage, ProviderError
 from agentlab.runs.events import Usage
 
 TOO_LONG = "too_long"
@@ -73,17 +74,16 @@ def _is_json_object(text: str) -> bool:
 
 def usage_of(reply: types.GenerateContentResponse) -> Usage | None:
     counts = reply.usage_metadata
-    if counts is None or not counts.prompt_token_count:
-        return None
-    read = counts.prompt_token_count + (counts.tool_use_prompt_token_count or 0)
-    answered = counts.candidates_token_count or 0
-    thinking = counts.thoughts_token_count or 0
-    return Usage(
-        input_tokens=read,
-        cached_tokens=counts.cached_content_token_count or 0,
-        output_tokens=answered + thinking,
-        thinking_tokens=thinking,
-    )
+    if isinstance(counts, CountedUsage):
+        return counts.usage
+    return gemini_usage(counts.model_dump(by_alias=True, exclude_none=True)) if counts else None
+
+
+def tier_of(reply: types.GenerateContentResponse) -> str | None:
+    counts = reply.usage_metadata
+    if isinstance(counts, CountedUsage):
+        return counts.tier
+    return tier_named(counts.service_tier or counts.traffic_type) if counts else None
 
 
 def tool_calls(content: types.Content) -> list[types.FunctionCall]:

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, HttpUrl, ValidationError
 
 from agentlab.config import Settings
 from agentlab.errors import UserError
+from agentlab.model.choice import openai_base_url
 from agentlab.model.provider import Fault, ProviderError, Request
 from agentlab.resources import SETTINGS_FILE
 from agentlab_plugins.providers.keys import check_key, redacted
@@ -129,11 +130,9 @@ class OpenAICompatible:
 
 
 def _base_url(settings: Settings) -> str:
-    """Never the SDK's default: documents must go only where the user said."""
-    options = settings.plugin_options("openai", Options)
-    named = os.environ.get("OPENAI_BASE_URL", "").strip() or options.base_url
+    settings.plugin_options("openai", Options)
     try:
-        return str(HttpUrl(named))
+        return str(HttpUrl(openai_base_url(settings)))
     except ValidationError:
         raise UserError(
             "The openai provider needs its server's address, starting with http:// or https://.",

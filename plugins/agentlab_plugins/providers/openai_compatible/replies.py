@@ -8,6 +8,8 @@ from typing import Any
 from google.genai import types
 from pydantic import BaseModel
 
+from agentlab.cost.usage import openai_usage, tier_named
+from agentlab.model.provider import CountedUsage
 from agentlab.model.replies import without_written_thoughts
 from agentlab_plugins.providers.openai_compatible.requests import ANSWER_TOOL, to_json
 
@@ -49,7 +51,7 @@ def read_completion(
     )
     return types.GenerateContentResponse(
         candidates=[candidate],
-        usage_metadata=_usage(completion.get("usage")),
+        usage_metadata=_usage(completion),
         model_version=completion.get("model"),
     )
 
@@ -98,19 +100,13 @@ def _to_return(message: dict[str, Any], call: dict[str, Any]) -> bytes | None:
     return json.dumps({"message": of_message, "call": of_call}).encode()
 
 
-def _usage(counts: dict[str, Any] | None) -> types.GenerateContentResponseUsageMetadata | None:
-    if not counts:
+def _usage(completion: dict[str, Any]) -> CountedUsage | None:
+    usage = openai_usage(completion.get("usage"))
+    if usage is None:
         return None
-    read = counts.get("prompt_tokens") or 0
-    written = counts.get("completion_tokens") or 0
-    details = counts.get("completion_tokens_details") or {}
-    thoughts = details.get("reasoning_tokens") or counts.get("reasoning_tokens") or 0
-    if thoughts > written:
-        written += thoughts
-    written = max(written, (counts.get("total_tokens") or 0) - read)
-    return types.GenerateContentResponseUsageMetadata(
-        prompt_token_count=read,
-        cached_content_token_count=(counts.get("prompt_tokens_details") or {}).get("cached_tokens"),
-        candidates_token_count=written - thoughts,
-        thoughts_token_count=thoughts,
+    return CountedUsage(
+        usage=usage,
+        tier=tier_named(completion.get("service_tier")),
+        prompt_token_count=usage.input_tokens,
+        candidates_token_count=usage.output_tokens,
     )
