@@ -47,9 +47,6 @@ _NAMES_THE_OUTPUT_LIMIT = re.compile(r"max_(?:completion_|new_)?tokens|in the co
 # Gemini reruns failed code up to five times, and is billed each time for what it rereads.
 _CODE_STEPS = 6
 _WORD_BYTES = (string.ascii_letters + " ").encode()
-_NO_TOOLS = types.ToolConfig(
-    function_calling_config=types.FunctionCallingConfig(mode=types.FunctionCallingConfigMode.NONE)
-)
 
 
 def usual_output(answer_tokens: int, choice: ModelChoice) -> int:
@@ -162,7 +159,10 @@ class Turn:
             update={
                 "system_instruction": self.config.system_instruction,
                 "tools": self.config.tools or None,
-                "tool_config": _NO_TOOLS if self.landing else None,
+                "tool_config": _tool_config(
+                    forbid_calls=self.landing,
+                    mixes_tools=bool(self.agent.tools) and self.agent.code_execution,
+                ),
                 "max_output_tokens": output_tokens,
             }
         )
@@ -183,6 +183,18 @@ def _config_for(level: str | None, schema: type[BaseModel] | None) -> types.Gene
         response_mime_type="application/json" if schema else None,
         response_json_schema=_without_max_items(json_schema(schema)) if schema else None,
         thinking_config=thinking,
+    )
+
+
+@cache
+def _tool_config(*, forbid_calls: bool, mixes_tools: bool) -> types.ToolConfig | None:
+    """Gemini takes its own tools beside functions only when told to show their calls."""
+    if not forbid_calls and not mixes_tools:
+        return None
+    no_calls = types.FunctionCallingConfig(mode=types.FunctionCallingConfigMode.NONE)
+    return types.ToolConfig(
+        function_calling_config=no_calls if forbid_calls else None,
+        include_server_side_tool_invocations=mixes_tools or None,
     )
 
 
