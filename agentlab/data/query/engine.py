@@ -6,11 +6,11 @@ from decimal import Decimal
 from typing import Any
 
 from agentlab.data.dataset import Dataset
+from agentlab.data.query.errors import QueryError
 from agentlab.data.query.keys import key_sql, labeller
 from agentlab.data.query.periods import Comparison, Period, TimeUnit
 from agentlab.data.query.statement import select_for
 from agentlab.data.query.terms import Query, Result, Row, is_total
-from agentlab.errors import UserError
 
 MAX_GROUPS = 500_000
 
@@ -21,9 +21,9 @@ _LONG_PAUSE = 4
 
 
 def run_query(dataset: Dataset, query: Query) -> Result:
-    """Raises `UserError` if the data cannot answer it."""
+    """Raises `QueryError` if the data cannot answer it."""
     if query.order in ("rise", "fall") and query.against is None:
-        raise UserError(
+        raise QueryError(
             f"Sorting by {query.order} needs a comparison.",
             hint="Compare against `previous` or `year_before`.",
         )
@@ -66,7 +66,7 @@ def _run(dataset: Dataset, query: Query) -> Result:
         select = select.limit(min(query.top or MAX_GROUPS + 1, MAX_GROUPS + 1), copy=False)
     fetched = dataset.fetch(select)
     if len(fetched) > MAX_GROUPS:
-        raise UserError(
+        raise QueryError(
             f"This query gives more than {MAX_GROUPS:,} rows.",
             hint="Keep the first ones with --top, or use fewer keys.",
         )
@@ -105,7 +105,7 @@ def _covered(dataset: Dataset, period: Period | None) -> tuple[Period, Period]:
     days = whole.overlap(period or whole) if whole else None
     if whole is None or days is None:
         covers = f"It goes from {whole.first} to {whole.last}." if whole else "It has no dates."
-        raise UserError("The data has no day in this period.", hint=covers)
+        raise QueryError("The data has no day in this period.", hint=covers)
     return whole, days
 
 
@@ -124,7 +124,7 @@ def _like_for_like(dataset: Dataset, query: Query, comparison: Comparison) -> Qu
     step = asked.step_back(comparison)
     base = days.shifted(step).overlap(whole)
     if base is None:
-        raise UserError(
+        raise QueryError(
             "The data does not go back far enough for this comparison.",
             hint=f"It goes from {whole.first} to {whole.last}.",
         )
@@ -136,7 +136,7 @@ def _like_for_like(dataset: Dataset, query: Query, comparison: Comparison) -> Qu
 def _compare_each_period(dataset: Dataset, query: Query, unit: TimeUnit) -> Result:
     """Each month, say, against its own earlier month, if the data covers that one."""
     if not isinstance(query.against, str):
-        raise UserError(
+        raise QueryError(
             f"Rows by {unit.value} cannot all be compared with one period.",
             hint="Compare against `previous` or `year_before`.",
         )

@@ -6,8 +6,8 @@ from datetime import date
 from sqlglot import exp
 
 from agentlab.data.dataset import Dataset
+from agentlab.data.query.errors import QueryError
 from agentlab.data.query.terms import NAMED_MEASURES, Measure, Unit
-from agentlab.errors import UserError
 
 FIRST_MONDAY = date(1900, 1, 1)
 """Days are counted from it, since no two databases number weekdays alike."""
@@ -85,7 +85,7 @@ _FORMULAS: Mapping[str, Callable[[_Rows], exp.Expr]] = {
 
 
 def formula(dataset: Dataset, measure: Measure, when: exp.Expr | None = None) -> exp.Expr:
-    """The aggregate over the rows that meet `when`. Raises `UserError` if the data lacks it."""
+    """The aggregate over the rows that meet `when`. Raises `QueryError` if the data lacks it."""
     rows = _Rows(dataset, when)
     if measure.column is not None:
         return _statistic(rows, measure.name, measure.column)
@@ -94,7 +94,7 @@ def formula(dataset: Dataset, measure: Measure, when: exp.Expr | None = None) ->
     except _MissingRoleError as missing:
         role = missing.args[0]
         known = ", ".join(map(str, available(dataset)))
-        raise UserError(
+        raise QueryError(
             f"This data gives no {measure.name.replace('_', ' ')}: "
             f"no column is read as {_WHAT_A_ROLE_HOLDS.get(role, role)}.",
             hint=f"Choose among {known}, or sum(COLUMN), mean(COLUMN), distinct(COLUMN)...",
@@ -150,7 +150,7 @@ def _statistic(rows: _Rows, name: str, header: str) -> exp.Expr:
     if name == "distinct":
         return rows.distinct(value)
     if column.kind == "text" or (column.kind == "date" and name == "sum"):
-        raise UserError(
+        raise QueryError(
             f"{name}({column.name}) needs numbers, and this column holds "
             f"{'text' if column.kind == 'text' else 'dates'}.",
             hint=f"Count its values with distinct({column.name}), or name a column of numbers.",

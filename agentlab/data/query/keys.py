@@ -8,6 +8,7 @@ from typing import Any
 from sqlglot import exp
 
 from agentlab.data.dataset import Dataset
+from agentlab.data.query.errors import QueryError
 from agentlab.data.query.formulas import (
     FIRST_MONDAY,
     day_literal,
@@ -16,7 +17,6 @@ from agentlab.data.query.formulas import (
 )
 from agentlab.data.query.periods import WEEKDAYS, Period, TimeUnit
 from agentlab.data.query.terms import Filter, Key
-from agentlab.errors import UserError
 
 _INEQUALITIES = {">": exp.GT, ">=": exp.GTE, "<": exp.LT, "<=": exp.LTE}
 
@@ -94,7 +94,7 @@ def filter_sql(dataset: Dataset, condition: Filter) -> exp.Expr:
 
 
 def period_sql(dataset: Dataset, period: Period) -> exp.Expr:
-    """Raises `UserError` if the period would cut through one of the data's own."""
+    """Raises `QueryError` if the period would cut through one of the data's own."""
     day = day_of(_moment(dataset, TimeUnit.YEAR))
     grain = TimeUnit(dataset.grain or "day")
     if TimeUnit.DAY.is_finer_than(grain):
@@ -131,7 +131,7 @@ def _literal(dataset: Dataset, key: Key, label: str) -> exp.Expr:
 
 def _moment(dataset: Dataset, unit: TimeUnit) -> exp.Expr:
     if "date" not in dataset.roles:
-        raise UserError(
+        raise QueryError(
             "No column of this data is read as its date.", hint="Name one with --date-column."
         )
     grain = TimeUnit(dataset.grain or "day")
@@ -141,8 +141,8 @@ def _moment(dataset: Dataset, unit: TimeUnit) -> exp.Expr:
     return dataset.roles["date"].sql
 
 
-def _too_fine(grain: TimeUnit) -> UserError:
-    return UserError(
+def _too_fine(grain: TimeUnit) -> QueryError:
+    return QueryError(
         f"The dates of this data tell the {grain.value}, and nothing finer.",
         hint=f"Ask by {grain.value}, or by a longer unit of time.",
     )

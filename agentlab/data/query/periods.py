@@ -10,7 +10,7 @@ from datetime import date, timedelta
 from enum import Enum
 from typing import Literal
 
-from agentlab.errors import UserError
+from agentlab.data.query.errors import QueryError
 
 Comparison = Literal["previous", "year_before"]
 
@@ -75,7 +75,7 @@ class Period:
         if match := _LABEL.fullmatch(label.strip()):
             with suppress(ValueError, OverflowError):
                 return cls._of(**{name: int(n) for name, n in match.groupdict().items() if n})
-        raise UserError(
+        raise QueryError(
             f"{label!r} is not a period.",
             hint="Write it as 2025, 2025-Q1, 2025-03 or 2025-03-31.",
         )
@@ -88,7 +88,7 @@ class Period:
         first = cls.parse(start).first if start else date.min
         last = cls.parse(end).last if end else date.max
         if first > last:
-            raise UserError(f"{start} comes after {end}.", hint="Put the earlier date first.")
+            raise QueryError(f"{start} comes after {end}.", hint="Put the earlier date first.")
         return cls(first, last)
 
     @classmethod

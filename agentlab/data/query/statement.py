@@ -3,11 +3,11 @@
 from sqlglot import exp
 
 from agentlab.data.dataset import Dataset
+from agentlab.data.query.errors import QueryError
 from agentlab.data.query.formulas import formula, percent
 from agentlab.data.query.keys import filter_sql, key_sql, period_sql
 from agentlab.data.query.periods import Period, TimeUnit
 from agentlab.data.query.terms import WIN_RATE, Measure, Query, is_total
-from agentlab.errors import UserError
 
 _HAVE_AN_EXACT_MEDIAN = ("duckdb", "postgres", "snowflake")
 
@@ -58,7 +58,7 @@ def _whole(dataset: Dataset, query: Query, measure: Measure, period: Period | No
     """What a share is a share of. With no key, the filters choose the part."""
     total = measure._replace(share=False)
     if not is_total(total):
-        raise UserError(
+        raise QueryError(
             f"{total} does not add up, so it has no shares.",
             hint="Ask for the share of a sum or a count, such as revenue or orders.",
         )
