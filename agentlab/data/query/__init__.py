@@ -1,6 +1,8 @@
 """The one query engine: measures by keys, filtered, over a period and against another."""
 
+from agentlab.data.query.attainment import Targets
 from agentlab.data.query.engine import run_query, span
+from agentlab.data.query.errors import LabelError, QueryError
 from agentlab.data.query.formulas import available, formula, unit_of
 from agentlab.data.query.keys import filter_sql, key_sql, period_sql
 from agentlab.data.query.periods import WEEKDAYS, Comparison, Period, TimeUnit
@@ -55,11 +57,14 @@ __all__ = [
     "Comparison",
     "Filter",
     "Key",
+    "LabelError",
     "Measure",
     "Period",
     "Query",
+    "QueryError",
     "Result",
     "Row",
+    "Targets",
     "TimeUnit",
     "Unit",
     "available",

@@ -6,11 +6,12 @@ from decimal import Decimal
 from typing import Any
 
 from agentlab.data.dataset import Dataset
+from agentlab.data.query.attainment import Targets, actuals_query, attainment_rows
 from agentlab.data.query.errors import QueryError
 from agentlab.data.query.keys import key_sql, labeller
 from agentlab.data.query.periods import Comparison, Period, TimeUnit
 from agentlab.data.query.statement import select_for
-from agentlab.data.query.terms import Query, Result, Row, is_total
+from agentlab.data.query.terms import ATTAINMENT, TARGET, Query, Result, Row, is_total
 
 MAX_GROUPS = 500_000
 
@@ -20,13 +21,15 @@ _CLOSED_DAYS = 3
 _LONG_PAUSE = 4
 
 
-def run_query(dataset: Dataset, query: Query) -> Result:
+def run_query(dataset: Dataset, query: Query, targets: Targets | None = None) -> Result:
     """Raises `QueryError` if the data cannot answer it."""
     if query.order in ("rise", "fall") and query.against is None:
         raise QueryError(
             f"Sorting by {query.order} needs a comparison.",
             hint="Compare against `previous` or `year_before`.",
         )
+    if TARGET in query.measures or ATTAINMENT in query.measures:
+        return _against_targets(dataset, query, targets)
     if query.against is not None and query.calendar_unit:
         return _compare_each_period(dataset, query, query.calendar_unit)
     if isinstance(query.against, str):
@@ -98,7 +101,7 @@ def _decimal(cell: Decimal | float | None, when_empty: Decimal | None) -> Decima
     return Decimal(f"{cell:.13g}") if isinstance(cell, float) else Decimal(cell)
 
 
-def _covered(dataset: Dataset, period: Period | None) -> tuple[Period, Period]:
+def covered_days(dataset: Dataset, period: Period | None) -> tuple[Period, Period]:
     """The days of the data, and those of them that are in the period."""
     key_sql(dataset, TimeUnit.YEAR)  # It refuses data that has no dates.
     whole = span(dataset)
@@ -109,9 +112,17 @@ def _covered(dataset: Dataset, period: Period | None) -> tuple[Period, Period]:
     return whole, days
 
 
+def _against_targets(dataset: Dataset, query: Query, targets: Targets | None) -> Result:
+    if targets is None:
+        raise QueryError("No targets were given.", hint="Pass --targets FILE.")
+    days = covered_days(dataset, query.period)[1] if targets.unit else None
+    actuals = _run(dataset, actuals_query(query, targets, days))
+    return Result(query, ranked(query, attainment_rows(query, targets, actuals)), actuals.sql)
+
+
 def _like_for_like(dataset: Dataset, query: Query, comparison: Comparison) -> Query:
     """Half a year is compared with the same half of the year before, never with all of it."""
-    whole, days = _covered(dataset, query.period)
+    whole, days = covered_days(dataset, query.period)
     asked = query.period
     if asked is None:
         unit = TimeUnit.YEAR if comparison == "year_before" else TimeUnit.MONTH
@@ -140,7 +151,7 @@ def _compare_each_period(dataset: Dataset, query: Query, unit: TimeUnit) -> Resu
             f"Rows by {unit.value} cannot all be compared with one period.",
             hint="Compare against `previous` or `year_before`.",
         )
-    whole, days = _covered(dataset, query.period)
+    whole, days = covered_days(dataset, query.period)
     step = unit.period_of(days.last).step_back(query.against)
     plain = replace(query, against=None, top=None, order=None)
     now = _run(dataset, replace(plain, period=days))
