@@ -58,6 +58,8 @@ class Measures(Record):
     citations: list[dict[str, Any]]
     checks: dict[str, int]
     unreadable: dict[str, str]
+    notes: list[str]
+    """What is missing from a program's figures, and why."""
     changed: list[str]
     """The inputs that differed when the run was resumed."""
     config: RunConfig | None
@@ -137,6 +139,7 @@ def measure(run: Run, prices: Prices, day: date | None = None) -> Measures:
         citations=results.get("citations", []),
         checks=results.get("checks", {}),
         unreadable=results.get("unreadable", {}),
+        notes=results.get("notes", []) if run.is_program else [],
         changed=sorted({name for resume in run.resumes for name in resume.changed}),
         config=config,
         variables=started.variables,

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 VERTEX = "vertex"
 """A vendor of its own in a journal, though the table lists it with the Gemini API."""
+SELF_HOSTED = "self-hosted"
+"""The vendor of a server that shows itself to be the user's own, whatever name it answers to."""
 
 # Nobody can host these models: at any address, such as a company's gateway, their maker bills.
 _CLOSED_MODELS = {

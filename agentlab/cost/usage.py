@@ -3,12 +3,15 @@
 Each reader returns None when the server gave no count: unknown is never zero.
 """
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 from agentlab.runs.events import STANDARD_TIER, Usage
 
 _STANDARD_NAMES = {"default", "auto", "on_demand", "unspecified", "traffic_type_unspecified"}
+
+_OPEN_WEIGHTS = re.compile(r"\.gguf$|[-:_]\d+(\.\d+)?b\b", re.IGNORECASE)
 
 
 def openai_usage(counts: object) -> Usage | None:
@@ -91,6 +94,16 @@ def tier_named(reported: object) -> str | None:
         return None
     name = reported.lower().removeprefix("service_tier_").removeprefix("on_demand_")
     return STANDARD_TIER if name in _STANDARD_NAMES else name
+
+
+def is_self_hosted(reply: object) -> bool:
+    """Whether a reply bears the marks of llama.cpp, Ollama or vLLM, which take any model's name."""
+    return bool(
+        _part(reply, "timings")
+        or _part(reply, "system_fingerprint") == "fp_ollama"
+        or (isinstance(reply, Mapping) and "prompt_logprobs" in reply)
+        or _OPEN_WEIGHTS.search(str(_part(reply, "model")))
+    )
 
 
 def _part(document: object, key: str) -> Any:

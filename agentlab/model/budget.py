@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from agentlab.cost.measures import billed
 from agentlab.cost.prices import Prices, today
 from agentlab.cost.rates import Price
-from agentlab.model.agent import AgentFailed
 from agentlab.runs.events import Tariff, Usage
 from agentlab.runs.run import Run
 
@@ -89,6 +88,22 @@ class Budget:
     async def reserve(
         self, model: Tariff | str, wanted: Usage, *, least: int, leave_usd: Callable[[], float]
     ) -> Hold:
+        """As `try_reserve`, but an agent that cannot be paid for fails."""
+        from agentlab.model.agent import AgentFailed  # It imports the SDK; the recorder must not.
+
+        hold = await self.try_reserve(model, wanted, least=least, leave_usd=leave_usd)
+        if hold is None:
+            raise AgentFailed(OUT_OF_BUDGET, "what is left cannot pay for this call")
+        return hold
+
+    async def try_reserve(
+        self,
+        model: Tariff | str,
+        wanted: Usage,
+        *,
+        least: int,
+        leave_usd: Callable[[], float] = lambda: 0,
+    ) -> Hold | None:
         """Set aside `wanted`, or as much output as can be paid for, down to `least` tokens."""
         purse, price = self._account(model)
 
@@ -101,18 +116,19 @@ class Budget:
             await self._settled.wait()
         if (excess := lacking()) > 0:
             rate = price.for_input(wanted.input_tokens).output / 1e6
-            output = wanted.output_tokens - math.ceil(excess / rate) if rate else 0
+            output = wanted.output_tokens - math.ceil(excess / rate) if rate else -1
             if output < least:
-                raise AgentFailed(OUT_OF_BUDGET, "what is left cannot pay for this call")
-            wanted = Usage(input_tokens=wanted.input_tokens, output_tokens=output)
+                return None
+            wanted = wanted.model_copy(update={"output_tokens": output})
         hold = Hold(model, wanted, price.usd(wanted))
         purse.holds.add(hold)
         return hold
 
-    def settle(self, hold: Hold, usage: Usage | None) -> None:
+    def settle(self, hold: Hold, usage: Usage | None, *, billed_as: Tariff | None = None) -> None:
+        """`billed_as` is the tariff that the reply reported, if it is not the one expected."""
         self._account(hold.model)[0].holds.remove(hold)
         if usage:
-            self._charge(hold.model, usage)
+            self._charge(billed_as or hold.model, usage)
         self._settled.set()
 
     def _charge(self, model: Tariff | str, usage: Usage) -> None:
@@ -121,4 +137,7 @@ class Budget:
 
     def _account(self, model: Tariff | str) -> tuple[_Purse, Price]:
         price = self.prices.on(model, today())
+        if price is None and isinstance(model, Tariff):
+            # A tier that the table lacks must not take its model out of the dollar cap.
+            price = self.prices.on(Tariff(model.model, model.vendor), today())
         return (self._dollars, price) if price else (self._tokens, _PER_TOKEN)

@@ -9,6 +9,7 @@ from agentlab.cost.measures import Measures
 from agentlab.render.console import SIMULATED, plain
 from agentlab.render.timeline import seconds
 
+_MOST_PHASES = 6
 _CHECKS = {
     "quotes_rejected": "quotes sent back",
     "quotes_dropped": "quotes dropped",
@@ -29,7 +30,8 @@ def summary(measures: Measures) -> RenderableType:
     for label, parts in _lines(measures):
         if text := ", ".join(filter(None, parts)):
             table.add_row(label, plain(text))
-    return Group(table, plain(SIMULATED, "yellow")) if measures.simulated else table
+    notes = [*measures.notes, SIMULATED] if measures.simulated else measures.notes
+    return Group(table, *(plain(note, "yellow") for note in notes))
 
 
 def dollars(usd: float | None) -> str:
@@ -52,6 +54,8 @@ def figures_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> Tabl
 
 def _lines(m: Measures) -> Iterator[tuple[str, list[str]]]:
     phases = [f"{name} {seconds(value)}" for name, value in m.phases.items() if value is not None]
+    if len(phases) > _MOST_PHASES:
+        phases[_MOST_PHASES:] = [f"{len(phases) - _MOST_PHASES} more"]
     yield "Time", [seconds(m.duration_s) + (f" ({', '.join(phases)})" if phases else "")]
     failed = f" ({m.failed_calls} failed)" if m.failed_calls else ""
     waited = f"{seconds(m.wait_s)} spent on limits and back-off" if m.wait_s >= 0.05 else ""
@@ -59,7 +63,14 @@ def _lines(m: Measures) -> Iterator[tuple[str, list[str]]]:
     tokens = m.counted
     tokens_in = f"{tokens.input_tokens:,} in ({tokens.cached_tokens:,} cached)"
     tokens_out = f"{tokens.output_tokens:,} out ({tokens.thinking_tokens:,} thinking)"
-    yield "Tokens", ["unknown"] if m.input_tokens is None else [tokens_in, tokens_out]
+    if tokens.cache_write_tokens:
+        tokens_in = f"{tokens_in[:-1]}, {tokens.cache_write_tokens:,} written to the cache)"
+    if m.input_tokens is not None:
+        yield "Tokens", [tokens_in, tokens_out]
+    elif tokens.input_tokens:
+        yield "Tokens", [f"unknown: at least {tokens_in}", tokens_out]
+    else:
+        yield "Tokens", ["unknown"]
     yield "Cost", list(_cost(m))
     if m.quality is not None:
         yield "Quality", [f"{m.quality:g} out of 100"]
@@ -74,7 +85,11 @@ def _lines(m: Measures) -> Iterator[tuple[str, list[str]]]:
 
 def _cost(m: Measures) -> Iterator[str]:
     if m.cost_usd is None:
-        yield "unknown: no price (PRIX_JSON gives one), or no token count"
+        yield "unknown" + (f": at least {dollars(m.known_usd)}" if m.known_usd else "")
+        if m.unpriced:
+            yield f"no price for {', '.join(m.unpriced)} (PRIX_JSON gives one)"
+        if m.uncounted_calls:
+            yield f"no token count for {m.uncounted_calls} of the calls"
     else:
         notional = " (notional: nothing was paid)" if m.simulated else ""
         yield f"{dollars(m.cost_usd)} at the prices of {m.priced_on}{notional}"

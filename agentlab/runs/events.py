@@ -21,6 +21,8 @@ Phase = Literal["plan", "research", "synthesis", "judge", "analysis"]
 
 STANDARD_TIER = "standard"
 PROGRAM_COMMAND = "record"
+SIMULATED_MARK = "-simulated"
+"""A reply whose `model_version` ends so labels its whole run as simulated."""
 
 
 class Record(BaseModel):
@@ -162,6 +164,8 @@ class Attempt(Line):
     role: str
     """One of our roles, or the name given to an agent of a program."""
     model: str
+    billed_model: str | None = None
+    """The model that answered, where `model` is an alias with no price of its own."""
     vendor: str | None = None
     tier: str | None = None
     agent: str | None = None
@@ -169,7 +173,7 @@ class Attempt(Line):
 
     @property
     def tariff(self) -> Tariff:
-        return Tariff(self.model, self.vendor, self.tier or STANDARD_TIER)
+        return Tariff(self.billed_model or self.model, self.vendor, self.tier or STANDARD_TIER)
 
 
 class Sent(Attempt):
@@ -193,7 +197,8 @@ class Call(Attempt):
     start_s: float
     wait_s: float = 0
     first_token_s: float | None = None
-    """From `start_s` to the first piece of a streamed reply."""
+    """From `start_s` to the first text of a stream, or to the first byte of a whole reply."""
+    streamed: Annotated[bool, Field(exclude_if=lambda streamed: not streamed)] = False
     outcome: str
     error: str | None = None
     landed: bool = False

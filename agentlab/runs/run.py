@@ -91,8 +91,12 @@ class Run:
         if type(event) is Sent:
             self.unanswered[event.call_id] = event
             self.last_call_id = max(self.last_call_id, event.call_id)
+            if self.is_program:
+                self._conversation(event, event.at_s).end_s = None
         elif type(event) is Call:
             self.calls.append(event)
+            if self.is_program:
+                self._conversation(event, event.start_s).end_s = event.at_s
             if not event.maybe_billed:
                 self.unanswered.pop(event.call_id, None)
         elif type(event) is Reply:
@@ -119,6 +123,12 @@ class Run:
             self.ended = self.scored = None
         elif type(event) is Ended:
             self.ended = event
+
+    def _conversation(self, attempt: Sent | Call, start_s: float) -> Span:
+        """A program declares no tasks: each conversation is one, and each agent is a phase."""
+        if attempt.task not in self.spans:
+            self.spans[attempt.task] = Span(attempt.task, attempt.role, attempt.model, [], start_s)
+        return self.spans[attempt.task]
 
     @property
     def is_program(self) -> bool:

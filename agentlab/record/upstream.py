@@ -1,0 +1,111 @@
+"""One connection to a configured address, direct or through the user's HTTP proxy."""
+
+import asyncio
+import ssl
+from base64 import b64encode
+from dataclasses import dataclass
+from functools import cache
+from http import HTTPStatus
+from urllib.parse import SplitResult, unquote, urlsplit
+from urllib.request import getproxies, proxy_bypass
+
+from agentlab.record.messages import READ_BYTES, HttpReply, HttpRequest
+
+CONNECT_TIMEOUT_S = 30
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+_FRAMING = {b"content-length", b"transfer-encoding"}
+
+
+@dataclass
+class Upstream:
+    address: SplitResult
+    reader: asyncio.StreamReader
+    writer: asyncio.StreamWriter
+    relay: SplitResult | None
+    """The proxy that is sent each request in the clear, as plain HTTP is."""
+
+    @classmethod
+    async def connect(cls, address: SplitResult) -> "Upstream":
+        """Raises `OSError` if the address cannot be reached."""
+        proxy = _proxy_for(address)
+        first_hop = proxy or address
+        async with asyncio.timeout(CONNECT_TIMEOUT_S):
+            reader, writer = await asyncio.open_connection(
+                first_hop.hostname,
+                _port(first_hop),
+                ssl=tls_context() if first_hop.scheme == "https" else None,
+            )
+            upstream = cls(address, reader, writer, proxy if address.scheme == "http" else None)
+            if proxy and address.scheme == "https":
+                try:
+                    await upstream._tunnel(proxy)
+                except BaseException:
+                    writer.close()
+                    raise
+        return upstream
+
+    @property
+    def is_open(self) -> bool:
+        return not (self.reader.at_eof() or self.writer.is_closing())
+
+    def send(self, request: HttpRequest, target: str) -> None:
+        """The request as the program wrote it, but for its address and its framing."""
+        host = self.address.netloc.rpartition("@")[2]
+        own = {b"host": host.encode("idna")}
+        if request.body or any(name.lower() in _FRAMING for name, _ in request.headers):
+            own[b"content-length"] = b"%d" % len(request.body)
+        if self.address.username:
+            own[b"authorization"] = _credentials(self.address)
+        if self.relay:
+            target = f"http://{host}{target}"
+            if self.relay.username:
+                own[b"proxy-authorization"] = _credentials(self.relay)
+        replaced = {*own, *_FRAMING, b"expect"}
+        kept = [header for header in request.headers if header[0].lower() not in replaced]
+        lines = [f"{request.method} {target} HTTP/{request.version}".encode("latin-1")]
+        lines += [b"%b: %b" % header for header in (*own.items(), *kept)]
+        self.writer.write(b"\r\n".join([*lines, b"", request.body]))
+
+    async def _tunnel(self, proxy: SplitResult) -> None:
+        authority = f"{self.address.hostname}:{_port(self.address)}"
+        head = f"CONNECT {authority} HTTP/1.1\r\nhost: {authority}\r\n".encode()
+        if proxy.username:
+            head += b"proxy-authorization: %b\r\n" % _credentials(proxy)
+        self.writer.write(head + b"\r\n")
+        reply = HttpReply("HEAD")
+        while not reply.complete and (data := await self.reader.read(READ_BYTES)):
+            reply.feed(data)
+        if reply.status != HTTPStatus.OK:
+            raise ConnectionRefusedError(f"the HTTP proxy answered {reply.status or 'nothing'}")
+        await self.writer.start_tls(tls_context(), server_hostname=self.address.hostname)
+
+
+@cache
+def tls_context() -> ssl.SSLContext:
+    """The certificates that the vendors' SDKs trust: the system's, or SSL_CERT_FILE's."""
+    from httpx2 import create_ssl_context
+
+    return create_ssl_context()
+
+
+def _proxy_for(address: SplitResult) -> SplitResult | None:
+    host = address.hostname or ""
+    if host in _LOOPBACK or proxy_bypass(host):
+        return None
+    proxies = getproxies()
+    proxy = proxies.get(address.scheme) or proxies.get("all")
+    if not proxy:
+        return None
+    parts = urlsplit(proxy if "://" in proxy else f"http://{proxy}")
+    if parts.scheme not in ("http", "https"):
+        raise ConnectionRefusedError(f"a {parts.scheme} proxy is not supported")
+    return parts
+
+
+def _port(address: SplitResult) -> int:
+    return address.port or (443 if address.scheme == "https" else 80)
+
+
+def _credentials(address: SplitResult) -> bytes:
+    pair = f"{unquote(address.username or '')}:{unquote(address.password or '')}"
+    return b"Basic " + b64encode(pair.encode())
