@@ -18,7 +18,7 @@ Row = tuple[Any, ...]
 
 SALES = "sales"
 ALL_ROWS = "all_rows"
-LEFT_OUT = "_left_out"
+LEFT_OUT = "_left_out_"
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
@@ -11,12 +11,11 @@ from agentlab.errors import UserError
 RECIPE_FILE = "recipe.toml"
 MAX_RECIPE_BYTES = 200_000
 
-Role = Literal[
-    "revenue", "date", "units", "order", "customer", "product", "cost", "profit", "discount"
-]
-ROLES: tuple[Role, ...] = get_args(Role)
+LABEL_ROLES = ("order", "customer", "product")
+NUMBER_ROLES = ("revenue", "units", "cost", "profit", "discount", "discount_rate", "refund")
+ROLES = ("date", *LABEL_ROLES, *NUMBER_ROLES)
 
-NOT_A_TRANSACTION = ("total", "other_currency", "other_account")
+NOT_A_TRANSACTION = ("total", "other_currency", "other_account", "overlap")
 """Reasons to leave out a row that hold under `--all-rows` too: they are not about its status."""
 
 _PREAMBLE = """\
@@ -88,7 +87,9 @@ class Recipe(_Part):
     """A system's name, `guessed` or `given`."""
     why: str = ""
     headers: Texts = ()
-    """A file that has all of these is read by this recipe. `A|B` means either."""
+    """A file that has all of these is read by this recipe."""
+    aliases: dict[str, Texts] = {}
+    """A column's names in other languages or versions of the export."""
 
     table: str | None = None
     """A database's table, or, among several files, the one that holds the sales."""

@@ -1,0 +1,109 @@
+"""The typed rows of large files, kept so that the next question need not read them again.
+
+They hold personal data, so they stay in the user's private cache, bounded in size and in age.
+"""
+
+import hashlib
+import os
+import shutil
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import duckdb
+from platformdirs import user_cache_path
+from pydantic import TypeAdapter
+
+from agentlab.data.execution.account import Loaded
+from agentlab.data.folder import files_of
+from agentlab.data.recipe import Recipe, literal
+from agentlab.data.sources.workspace import Workspace
+
+LEAST_SOURCE_BYTES = 20 * 2**20
+"""Smaller files are read again in well under a second."""
+MAX_CACHE_BYTES = 4 * 2**30
+MAX_AGE_S = 7 * 24 * 3600
+STORED = "store.typed"
+
+_NO_SCOPE = {"where": (), "start": None, "end": None, "all_rows": False, "share": ()}
+
+
+def _folder() -> Path:
+    return user_cache_path("agentlab") / "tables"
+
+
+class TableCache:
+    def __init__(self, sources: Sequence[str]) -> None:
+        # Taken before the reading, so that a file that changes meanwhile is never found again.
+        files = {path: path.stat() for path in files_of(sources) if path.is_file()}
+        self.is_large = sum(status.st_size for status in files.values()) >= LEAST_SOURCE_BYTES
+        self._sources = [
+            (str(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+            for path, status in files.items()
+        ]
+
+    def _path(self, recipe: Recipe) -> Path:
+        code = max(file.stat().st_mtime_ns for file in Path(__file__).parents[1].rglob("*.py"))
+        rows = recipe.edited(**_NO_SCOPE, breakdowns=(), name="").model_dump_json()
+        key = repr((self._sources, rows, code, duckdb.__version__))
+        return _folder() / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.duckdb"
+
+    def attach(self, workspace: Workspace, recipe: Recipe) -> Loaded | None:
+        """Makes `STORED` the rows kept for this recipe, if there are any."""
+        _remove_surplus()
+        if not self.is_large or not (path := self._path(recipe)).is_file():
+            return None
+        try:
+            workspace.fetch(f"ATTACH {literal(str(path))} AS store (READ_ONLY)")
+            [(description,)] = workspace.fetch("FROM store.description")
+        except duckdb.Error:
+            workspace.fetch("DETACH DATABASE IF EXISTS store")
+            return None
+        return replace(TypeAdapter(Loaded).validate_json(description), recipe=recipe)
+
+    def create(self, workspace: Workspace) -> None:
+        """Makes room for `STORED`: on disk for large files, so that memory stays bounded."""
+        place = str(workspace.folder / "store.duckdb") if self.is_large else ":memory:"
+        workspace.fetch(f"ATTACH IF NOT EXISTS {literal(place)} AS store")
+
+    def keep(self, workspace: Workspace, loaded: Loaded) -> None:
+        if not self.is_large:
+            return
+        description = TypeAdapter(Loaded).dump_json(loaded, by_alias=True).decode()
+        workspace.fetch(f"CREATE TABLE store.description AS SELECT {literal(description)}")
+        workspace.fetch("DETACH store")
+        path = workspace.folder / "store.duckdb"
+        if path.stat().st_size <= MAX_CACHE_BYTES:
+            # A cache that cannot be written only costs time.
+            with suppress(OSError):
+                path = _moved(path, self._path(loaded.recipe))
+        workspace.fetch(f"ATTACH {literal(str(path))} AS store (READ_ONLY)")
+        _remove_surplus()
+
+
+def _moved(path: Path, destination: Path) -> Path:
+    destination.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    path.chmod(0o600)
+    try:
+        return path.replace(destination)
+    except OSError:
+        # Across devices: no other run may meet half a file under its final name.
+        partial = destination.with_suffix(f".{os.getpid()}.partial")
+        try:
+            shutil.copy(path, partial)
+            return partial.replace(destination)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def _remove_surplus() -> None:
+    """Keeps the newest tables that fit."""
+    with suppress(OSError):
+        files = [(path.stat(), path) for path in _folder().iterdir()]
+        size = 0
+        for status, path in sorted(files, key=lambda file: -file[0].st_mtime):
+            size += status.st_size
+            if size > MAX_CACHE_BYTES or time.time() - status.st_mtime > MAX_AGE_S:
+                path.unlink()

@@ -1,0 +1,181 @@
+"""From files to typed rows: open, stack, join, choose a recipe, and load."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import duckdb
+from sqlglot import exp
+
+from agentlab.data.cells import Cells
+from agentlab.data.execution.account import Loaded
+from agentlab.data.execution.cache import STORED, TableCache
+from agentlab.data.execution.choosing import Chooser, with_settings
+from agentlab.data.execution.expressions import column_names, parse_expression
+from agentlab.data.execution.fitting import header_key, kept_recipe
+from agentlab.data.execution.joining import (
+    Joined,
+    counted_once_per_order,
+    join_remarks,
+    join_tables,
+    unreferenced,
+)
+from agentlab.data.execution.labels import merge_labels
+from agentlab.data.execution.local import FileSource
+from agentlab.data.execution.overlaps import mark_overlaps
+from agentlab.data.execution.plan import FILE, Layout, plan_rows
+from agentlab.data.execution.remarks import Remarks
+from agentlab.data.execution.stacking import Stack, stack_alike
+from agentlab.data.options import ReadOptions
+from agentlab.data.questions import Answer, Doubt, listed
+from agentlab.data.recipe import Recipe
+from agentlab.data.sources.files import open_files
+from agentlab.data.sources.workspace import Workspace
+from agentlab.errors import UserError
+
+
+class FileLoader:
+    """Leaves the typed rows in `cache.STORED`."""
+
+    def __init__(
+        self, paths: Sequence[str], chooser: Chooser, cache: TableCache, workspace: Workspace
+    ) -> None:
+        self.paths = paths
+        self.chooser = chooser
+        self.cache = cache
+        self.workspace = workspace
+        self.remarks = Remarks()
+
+    def load(self) -> Loaded:
+        proving = self.workspace.proving
+        stacks = proving(self._open)
+        sales = proving(lambda: self._sales_table(stacks))
+        stated = self.chooser.users_recipe(_own_headers(sales), self.remarks)
+        joins = stated.join if stated else ()
+        joined = proving(lambda: join_tables(sales, stacks, joins, self.workspace))
+        return proving(lambda: self._load(joined, stacks, stated))
+
+    def _open(self) -> list[Stack]:
+        options = with_settings(self.chooser.options, self.chooser.given)
+        # A kept recipe is found by its headers, which may show only in its own sheet or encoding.
+        for path, recipe in self.chooser.kept.items():
+            if recipe.sheet or recipe.encoding:
+                with suppress(UserError):
+                    stacks = self._stacks(with_settings(options, recipe))
+                    if any(kept_recipe({path: recipe}, _own_headers(stack)) for stack in stacks):
+                        return stacks
+        return self._stacks(options)
+
+    def _stacks(self, options: ReadOptions) -> list[Stack]:
+        options = replace(options, table=self.chooser.options.table)
+        return stack_alike(open_files(self.paths, options, self.workspace), self.workspace)
+
+    def _sales_table(self, stacks: Sequence[Stack]) -> Stack:
+        if name := self.chooser.options.table:
+            return _named(stacks, name)
+        if len(stacks) == 1:
+            return stacks[0]
+        users = self.chooser.kept | ({} if self.chooser.given is None else {"": self.chooser.given})
+        known = [stack for stack in stacks if kept_recipe(users, _own_headers(stack))]
+        if len(known) == 1:
+            return known[0]
+        if self.chooser.given and self.chooser.given.table:
+            return _named(stacks, self.chooser.given.table)
+        candidates = unreferenced(stacks)
+        if len(candidates) > 1:
+            candidates = [s for s in candidates if self._has_revenue(s, stacks)] or candidates
+        if len(candidates) > 1:
+            raise Doubt(
+                f"{listed(stack.table.name for stack in candidates)} have different columns, and"
+                " each may hold the sales. To add them up, give them the same headers.",
+                [Answer(stack.table.name, table=stack.stem) for stack in candidates],
+            )
+        return candidates[0]
+
+    def _has_revenue(self, sales: Stack, stacks: Sequence[Stack]) -> bool:
+        try:
+            table = join_tables(sales, stacks, (), self.workspace).table
+            return self.chooser.recipe(table, self.chooser.given).revenue is not None
+        except Doubt as doubt:
+            return bool(doubt.answers)
+        except UserError:
+            return False
+
+    def _load(self, joined: Joined, stacks: Sequence[Stack], stated: Recipe | None) -> Loaded:
+        recipe = self._recipe(joined, stacks, stated)
+        table = joined.table
+        cells = Cells(table, decimal=recipe.decimal, date_order=recipe.date_order)
+        rows, layout = plan_rows(recipe, FileSource(table, cells, wide=False))
+        recipe = recipe.edited(
+            decimal=recipe.decimal or cells.decimal,
+            date_order=recipe.date_order or cells.date_order,
+        )
+        if loaded := self.cache.attach(self.workspace, recipe):
+            return loaded
+        self.cache.create(self.workspace)
+        try:
+            self._store(rows)
+        except duckdb.ConversionException:
+            rows, layout = plan_rows(recipe, FileSource(table, cells, wide=True))
+            self._store(rows)
+        merge_labels(self.workspace, STORED, table, layout)
+        remarks = self.remarks + self._stack_remarks(joined.sales, layout)
+        remarks += join_remarks(joined, stacks, self.workspace)
+        for part in (*(part for stack in joined.stacks for part in stack.parts), table):
+            remarks += Remarks(part.notes, part.warnings)
+        if len(joined.sales.parts) > 1:
+            layout = replace(layout, reasons=("overlap", *layout.reasons))
+        loaded = Loaded(table.name, recipe, layout, remarks)
+        self.cache.keep(self.workspace, loaded)
+        return loaded
+
+    def _recipe(self, joined: Joined, stacks: Sequence[Stack], stated: Recipe | None) -> Recipe:
+        recipe = self.chooser.recipe(joined.table, stated)
+        recipe = counted_once_per_order(recipe, joined)
+        _check_stacked_columns(recipe, joined.sales)
+        if not stated and not self.chooser.options.by:
+            recipe = recipe.edited(breakdowns=tuple(b for b in recipe.breakdowns if b != FILE))
+        return recipe.edited(
+            headers=_own_headers(joined.sales),
+            table=joined.sales.stem if sum(not s.table.optional for s in stacks) > 1 else None,
+            join=tuple(lookup.join for lookup in joined.lookups),
+        )
+
+    def _store(self, rows: exp.Select) -> None:
+        self.workspace.fetch(f"CREATE OR REPLACE TABLE {STORED} AS {rows.sql('duckdb')}")
+
+    def _stack_remarks(self, sales: Stack, layout: Layout) -> Remarks:
+        remarks = Remarks()
+        if len(sales.files) == 1:
+            return remarks
+        remarks.add("stacked", count=len(sales.files), files=listed(sales.files))
+        if sales.lacking:
+            remarks.add("partial_column", columns=", ".join(sales.lacking))
+        return remarks + mark_overlaps(self.workspace, STORED, layout, sales.files, sales.lacking)
+
+
+def _own_headers(stack: Stack) -> tuple[str, ...]:
+    return tuple(header for header in stack.table.headers if header != FILE)
+
+
+def _named(stacks: Sequence[Stack], name: str) -> Stack:
+    for stack in stacks:
+        if header_key(name) in map(header_key, (stack.stem, *stack.files)):
+            return stack
+    raise UserError(
+        f"None of the files is named {name!r}.",
+        hint=f"Choose among {listed(stack.stem for stack in stacks)}.",
+    )
+
+
+def _check_stacked_columns(recipe: Recipe, sales: Stack) -> None:
+    """A file that calls its amount something else would otherwise add nothing, unnoticed."""
+    for choice in filter(None, (recipe.revenue, recipe.date)):
+        tree = parse_expression(choice.value)
+        names = column_names(tree)
+        lacking = [name for name in names if name in sales.lacking]
+        if lacking and (lacking == names or not tree.find(exp.Coalesce)):
+            raise UserError(
+                f"{sales.lacking[lacking[0]]} has no column {lacking[0]!r}, unlike the other files.",
+                hint="Give that column the same header in each file, or leave this file out.",
+            )

@@ -1,0 +1,65 @@
+"""Labels that differ only by case or spaces are one, and a placeholder is no label."""
+
+from collections.abc import Sequence
+
+from agentlab.data.execution.plan import Layout
+from agentlab.data.parsing.vocabulary import PLACEHOLDERS
+from agentlab.data.recipe import literal, quoted
+from agentlab.data.sources.table import RawTable
+from agentlab.data.sources.workspace import Workspace
+
+_MOST_MEMBERS_PER_ROW = 0.9
+"""A column with more distinct values in the sample holds identifiers or free text."""
+
+
+def tidy(label: str) -> str:
+    return " ".join(label.split())
+
+
+def merge_labels(workspace: Workspace, stored: str, table: RawTable, layout: Layout) -> None:
+    """Rewrites only the untidy cells, so that a clean column costs one grouping."""
+    members = [layout.roles[role] for role in ("customer", "product") if role in layout.roles]
+    for index, column in enumerate(layout.columns):
+        if column.kind != "text":
+            continue
+        cells = [cell for row in table.sample if (cell := row[index]) is not None]
+        distinct = set(cells)
+        is_order = column == layout.roles.get("order")
+        is_identifier = is_order or len(distinct) > _MOST_MEMBERS_PER_ROW * len(cells)
+        sample_tells = table.complete or (is_identifier and column not in members)
+        if not sample_tells or _is_untidy(list(distinct)):
+            # Some systems tell two orders apart by case alone.
+            _merge(workspace, stored, column.identifier, fold_case=not is_order)
+
+
+def _is_untidy(labels: Sequence[str]) -> bool:
+    keys = {label.lower() for label in labels}
+    if len(keys) < len(labels) or not keys.isdisjoint(PLACEHOLDERS):
+        return True
+    return any(label != tidy(label) for label in labels)
+
+
+def _merge(workspace: Workspace, stored: str, identifier: str, fold_case: bool) -> None:
+    column = quoted(identifier)
+    key = "lower(label)" if fold_case else "label"
+    [(changes,)] = workspace.fetch(f"""
+        CREATE OR REPLACE TEMP TABLE respellings AS
+        WITH written AS (
+            SELECT {column} AS cell, count(*) AS uses,
+                trim(regexp_replace(cell, '[\\s\\pZ]+', ' ', 'g')) AS label
+            FROM {stored} WHERE {column} IS NOT NULL GROUP BY {column}
+        ), spelt AS (
+            SELECT *, sum(uses) OVER (PARTITION BY label) AS label_uses FROM written
+        ), merged AS (
+            SELECT cell, CASE WHEN lower(label) NOT IN ({", ".join(map(literal, PLACEHOLDERS))})
+                THEN first_value(label) OVER (PARTITION BY {key} ORDER BY label_uses DESC, label)
+                END AS label
+            FROM spelt
+        )
+        FROM merged WHERE label IS DISTINCT FROM cell
+    """)
+    if changes:
+        workspace.fetch(
+            f"UPDATE {stored} AS stored SET {column} = respellings.label"
+            f" FROM respellings WHERE stored.{column} = respellings.cell"
+        )

@@ -1,0 +1,351 @@
+"""From a recipe to one SELECT: every cell typed, each role computed, and why a row is left out."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Protocol, cast
+
+from sqlglot import exp
+
+from agentlab.data.dataset import LEFT_OUT, Column, Grain, Kind
+from agentlab.data.execution.expressions import (
+    column_names,
+    column_uses,
+    executable,
+    in_words,
+    parse_condition,
+    parse_expression,
+)
+from agentlab.data.recipe import LABEL_ROLES, NOT_A_TRANSACTION, ROLES, Recipe
+
+UNREADABLE = "_unreadable_"
+FILE = "source file"
+"""The column added to stacked files, to say which one each row came from."""
+DECIMAL_PLACES = 6
+_ASSEMBLED_DATE = "_assembled_date_"
+
+
+class Source(Protocol):
+    """A table's cells as SQL, whether they are a file's text or a database's values."""
+
+    @property
+    def headers(self) -> Sequence[str]: ...
+
+    def kind(self, header: str) -> Kind: ...
+
+    def typed(self, header: str, kind: Kind, *, essential: bool) -> exp.Expr:
+        """A doubt about an `essential` column becomes a question."""
+
+    def unreadable(self, header: str) -> exp.Expr:
+        """A condition: the cell holds something, and it is no number."""
+
+    def date_of(self, year: str, month: str, day: str | None) -> exp.Expr: ...
+
+    def grain(self, header: str) -> Grain: ...
+
+    def decimal(self, number: exp.Expr) -> exp.Expr: ...
+
+    def relation(self) -> exp.Expr: ...
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What the columns of the planned rows are."""
+
+    columns: tuple[Column, ...]
+    roles: Mapping[str, Column]
+    plain: Column | None
+    """The revenue before its deductions."""
+    deductions: tuple[Column, ...]
+    """One for each of the recipe's."""
+    reasons: tuple[str, ...]
+    """Those for which a row may be left out."""
+    grain: Grain | None
+    used: tuple[str, ...]
+    """The headers that the recipe names."""
+
+
+def plan_rows(recipe: Recipe, source: Source) -> tuple[exp.Select, Layout]:
+    return _Planner(recipe, source).plan()
+
+
+def _kind_of_role(role: str) -> Kind:
+    if role in LABEL_ROLES:
+        return "text"
+    return "date" if role == "date" else "number"
+
+
+def _column(identifier: str) -> exp.Column:
+    return exp.column(identifier, quoted=True)
+
+
+def _or_zero(number: exp.Expr) -> exp.Expr:
+    return exp.Coalesce(this=number, expressions=[exp.convert(0)])
+
+
+def _select(cells: Mapping[str, exp.Expr], rows: exp.Expr, *, keep: bool = False) -> exp.Select:
+    named = [exp.alias_(cell, name, quoted=True, copy=False) for name, cell in cells.items()]
+    if isinstance(rows, exp.Select):
+        rows = rows.subquery("r", copy=False)
+    return exp.Select(expressions=[exp.Star(), *named] if keep else named).from_(rows, copy=False)
+
+
+class _Planner:
+    def __init__(self, recipe: Recipe, source: Source) -> None:
+        self.recipe = recipe
+        self.source = source
+        self.trees = {
+            role: parse_expression(choice.value)
+            for role in ROLES
+            if (choice := getattr(recipe, role))
+        }
+        self.date_parts = self._date_parts()
+        self.demands = self._demands()
+        self.kinds: dict[str, Kind] = {
+            header: self.demands.get(header) or source.kind(header) for header in source.headers
+        }
+        if FILE in self.kinds:
+            self.kinds[FILE] = "text"
+        self.columns = {header: Column(header, kind, header) for header, kind in self.kinds.items()}
+        self.pending: dict[str, exp.Expr] = {}
+        """Computed columns that no SELECT holds yet."""
+
+    def plan(self) -> tuple[exp.Select, Layout]:
+        cells = self._typed_cells()
+        roles = {role: self._role(role) for role in self.trees}
+        plain = roles.get("revenue")
+        deductions = self._deductions()
+        rules = self._rules()
+        self.pending[LEFT_OUT] = exp.cast(exp.null(), "varchar")
+        if rules:
+            tests = [exp.If(this=test, true=exp.convert(reason)) for reason, test in rules]
+            self.pending[LEFT_OUT] = exp.Case(ifs=tests)
+
+        rows = _select(cells, self.source.relation())
+        if self.recipe.per_order:
+            rows = self._spread_over_lines(rows, list(cells))
+        rows = self._with_pending(rows)
+        roles |= self._net_amounts(roles, deductions)
+        rows = self._with_pending(rows)
+        roles |= self._derived(roles)
+        rows = self._with_pending(rows)
+
+        layout = Layout(
+            columns=tuple(self.columns.values()),
+            roles=roles,
+            plain=plain,
+            deductions=deductions,
+            reasons=tuple(dict.fromkeys(reason for reason, _ in rules)),
+            grain=self._grain(),
+            used=(*self.demands, *filter(None, self.date_parts or ())),
+        )
+        return rows, layout
+
+    def _date_parts(self) -> tuple[str, str, str | None] | None:
+        """The columns of a date that is given in parts, whose months may be names."""
+        tree = self.trees.get("date")
+        if not isinstance(tree, exp.DateFromParts):
+            return None
+        year, month, day = (tree.args.get(part) for part in ("year", "month", "day"))
+        if not isinstance(year, exp.Column) or not isinstance(month, exp.Column):
+            return None
+        return year.name, month.name, day.name if isinstance(day, exp.Column) else None
+
+    def _expressions(self) -> Iterator[tuple[exp.Expr, Kind | None]]:
+        for role, tree in self.trees.items():
+            if role != "date" or not self.date_parts:
+                yield tree, _kind_of_role(role)
+        for deduction in self.recipe.deduct:
+            yield parse_expression(deduction.value), "number"
+        for rule in self.recipe.leave_out:
+            yield parse_condition(rule.when), None
+        if self.recipe.per_order and self.recipe.per_order.weight:
+            yield parse_expression(self.recipe.per_order.weight), "number"
+
+    def _demands(self) -> dict[str, Kind | None]:
+        """The kind that the recipe needs of each column. A number can still be read as text."""
+        demands: dict[str, Kind | None] = {}
+        for tree, wanted in self._expressions():
+            for column, kind in column_uses(tree, wanted):
+                if demands.get(column.name) in (None, "text"):
+                    demands[column.name] = kind or demands.get(column.name)
+        return demands | dict.fromkeys(self.recipe.currency_column, "text")
+
+    def _typed_cells(self) -> dict[str, exp.Expr]:
+        amounts = self.trees.get("revenue")
+        essential = {
+            name
+            for tree in (
+                *(self.trees[role] for role in ("revenue", "date") if role in self.trees),
+                *(parse_expression(deduction.value) for deduction in self.recipe.deduct),
+            )
+            for name in column_names(tree)
+        }
+        cells = {
+            header: self.source.typed(header, kind, essential=header in essential)
+            for header, kind in self.kinds.items()
+        }
+        if self.date_parts:
+            cells[_ASSEMBLED_DATE] = self.source.date_of(*self.date_parts)
+        numbers = [n for n in column_names(amounts or exp.null()) if self.kinds[n] == "number"]
+        unreadable = exp.or_(*map(self.source.unreadable, numbers)) if numbers else None
+        cells[UNREADABLE] = _flag(unreadable)
+        return cells
+
+    def _computed(self, name: str, label: str, kind: Kind, value: exp.Expr) -> Column:
+        if kind == "number":
+            value = self.source.decimal(value)
+        else:
+            value = exp.cast(value, "timestamp" if kind == "date" else "varchar")
+        self.pending[f"_{name}_"] = value
+        return Column(label, kind, f"_{name}_")
+
+    def _evaluated(self, name: str, text: str, kind: Kind) -> Column:
+        tree = parse_expression(text)
+        if isinstance(tree, exp.Column) and self.kinds[tree.name] == kind:
+            return self.columns[tree.name]
+        return self._computed(name, in_words(text), kind, executable(tree, kind, self.kinds))
+
+    def _role(self, role: str) -> Column:
+        text = getattr(self.recipe, role).value
+        if role == "date" and self.date_parts:
+            return Column(", ".join(filter(None, self.date_parts)), "date", _ASSEMBLED_DATE)
+        return self._evaluated(f"stated_{role}", text, _kind_of_role(role))
+
+    def _deductions(self) -> tuple[Column, ...]:
+        """Only a refund is taken from a row that has no amount."""
+        if "revenue" not in self.trees:
+            return ()
+        columns = []
+        for index, deduction in enumerate(self.recipe.deduct):
+            value = executable(parse_expression(deduction.value), "number", self.kinds)
+            if deduction.kind != "refund":
+                amount = executable(self.trees["revenue"], "number", self.kinds)
+                value = exp.case().when(amount.is_(exp.null()).not_(), value)
+            label = in_words(deduction.value)
+            columns.append(self._computed(f"deduction_{index}", label, "number", value))
+        return tuple(columns)
+
+    def _rules(self) -> list[tuple[str, exp.Expr]]:
+        """A row that is no transaction has no status, so those rules come first."""
+        rules = sorted(self.recipe.leave_out, key=lambda rule: rule.reason not in NOT_A_TRANSACTION)
+        return [
+            (rule.reason, executable(parse_condition(rule.when), None, self.kinds))
+            for rule in rules
+        ]
+
+    def _net_amounts(
+        self, roles: Mapping[str, Column], deductions: Sequence[Column]
+    ) -> dict[str, Column]:
+        if not deductions:
+            return {}
+        amounts = {}
+        for role in ("discount", "refund"):
+            parts = [roles[role]] if role in roles else []
+            for deduction, column in zip(self.recipe.deduct, deductions, strict=True):
+                if deduction.kind == role:
+                    parts.append(column)
+            if parts:
+                total = reduce(exp.Expr.__add__, (_or_zero(part.sql) for part in parts))
+                amounts[role] = self._computed(role, role, "number", total)
+        plain = roles["revenue"]
+        taken = reduce(exp.Expr.__add__, (_or_zero(column.sql) for column in deductions))
+        alone = exp.Nullif(this=-taken, expression=exp.convert(0))
+        net = exp.Coalesce(this=plain.sql - taken, expressions=[alone])
+        amounts["revenue"] = self._computed("revenue", plain.name, "number", net)
+        return amounts
+
+    def _derived(self, roles: Mapping[str, Column]) -> dict[str, Column]:
+        derived = {}
+        for known, other in (("cost", "profit"), ("profit", "cost")):
+            if "revenue" in roles and known in roles and other not in roles:
+                rest = roles["revenue"].sql - roles[known].sql
+                derived[other] = self._computed(other, other, "number", rest)
+        if any(rule.reason == "lost" for rule in self.recipe.leave_out):
+            reason = _column(LEFT_OUT)
+            won = exp.case().when(reason.is_(exp.null()), "1").when(reason.eq("lost"), "0")
+            self.pending["_won_"] = won
+            derived["won"] = Column("won", "number", "_won_")
+        return derived
+
+    def _with_pending(self, rows: exp.Select) -> exp.Select:
+        pending, self.pending = self.pending, {}
+        return _select(pending, rows, keep=True) if pending else rows
+
+    def _spread_over_lines(self, rows: exp.Select, names: Sequence[str]) -> exp.Select:
+        """Gives each line its order's labels, and its share of the order's amounts."""
+        assert self.recipe.per_order is not None
+        label = exp.cast(executable(self.trees["order"], "text", self.kinds), "varchar")
+        order: exp.Expr = exp.Nullif(this=label, expression=exp.convert(""))
+        if FILE in names:
+            # Two exports may both hold the order, and each copy must be whole.
+            prefix = exp.DPipe(this=_column(FILE), expression=exp.convert(" "))
+            order = exp.DPipe(this=prefix, expression=order)
+        weight: exp.Expr = exp.convert(1)
+        if self.recipe.per_order.weight:
+            tree = parse_expression(self.recipe.per_order.weight)
+            weight = exp.Abs(this=_or_zero(executable(tree, "number", self.kinds)))
+        self.pending = {"_order_": order, "_weight_": self.source.decimal(weight)}
+        rows = self._with_pending(rows)
+
+        def over_order(aggregate: str, running: bool = False) -> exp.Expr:
+            frame = ' ORDER BY "_weight_" ROWS UNBOUNDED PRECEDING' if running else ""
+            return exp.maybe_parse(f'{aggregate} OVER (PARTITION BY "_order_"{frame})')
+
+        self.pending = {
+            "_whole_": over_order('sum("_weight_")'),
+            "_so_far_": over_order('sum("_weight_")', running=True),
+            "_lines_": over_order("count(*)"),
+            "_line_": over_order("count(*)", running=True),
+        }
+        shared = [name for name in self.recipe.per_order.columns if name in names]
+        for index, name in enumerate(shared):
+            self.pending[f"_of_order_{index}_"] = exp.Window(
+                this=exp.Max(this=_column(name)), partition_by=[_column("_order_")]
+            )
+        rows = self._with_pending(rows)
+
+        cells: dict[str, exp.Expr] = {name: _column(name) for name in names}
+        for index, name in enumerate(shared):
+            of_order = _column(f"_of_order_{index}_")
+            if self.kinds[name] == "number":
+                value = self._share(of_order)
+            else:
+                value = exp.Coalesce(this=_column(name), expressions=[of_order])
+            has_no_order = _column("_order_").is_(exp.null())
+            cells[name] = exp.case().when(has_no_order, _column(name)).else_(value)
+        return _select(cells, rows)
+
+    def _share(self, amount: exp.Expr) -> exp.Expr:
+        """The difference of two rounded running totals, so that the shares add up exactly."""
+
+        def part(weighed: str, counted: str) -> exp.Expr:
+            fraction: exp.Expr = exp.maybe_parse(
+                f'CASE WHEN "_whole_" > 0 THEN CAST({weighed} AS DOUBLE) / "_whole_"'
+                f' ELSE CAST({counted} AS DOUBLE) / "_lines_" END'
+            )
+            return self.source.decimal(amount * fraction)
+
+        share = part('"_so_far_"', '"_line_"') - part('"_so_far_" - "_weight_"', '"_line_" - 1')
+        return self.source.decimal(share)
+
+    def _grain(self) -> Grain | None:
+        tree = self.trees.get("date")
+        if tree is None:
+            return None
+        if isinstance(tree, exp.DateFromParts):
+            for grain in ("day", "month"):
+                if isinstance(part := tree.args.get(grain), exp.Expr) and column_names(part):
+                    return grain
+            return "year"
+        if unit := tree.text("unit"):
+            return cast("Grain", unit.lower())
+        dates = [name for name in column_names(tree) if self.kinds[name] == "date"]
+        return self.source.grain(dates[0]) if dates else "day"
+
+
+def _flag(condition: exp.Expr | None) -> exp.Expr:
+    """As 1 or 0: not every database has booleans."""
+    if condition is None:
+        return exp.convert(0)
+    return exp.case().when(condition, "1", copy=False).else_("0", copy=False)
