@@ -1,0 +1,1 @@
+"""What one header or one cell says. Nothing here looks at a whole table."""

@@ -1,0 +1,87 @@
+"""What the cells of a status or a type say about a row, in the vocabulary's six languages."""
+
+from agentlab.data.parsing.words import Terms
+
+_CANCELLED = Terms(
+    "cancelled, canceled, cancel, cancellation, void, voided, deleted, trash, abandoned",
+    "annulé, annulée, annulation, supprimé, supprimée",
+    "cancelado, cancelada, anulado, anulada",
+    "storniert, storno, abgebrochen, annullato, annullata, cancellato, stornato",
+)
+_REFUNDED = Terms(
+    "refunded, returned, rto, charged back",
+    "remboursé, remboursée, retourné, retournée",
+    "reembolsado, reembolsada, devuelto, devuelta, devolvido, devolvida, estornado, estornada",
+    "erstattet, retourniert, zurückgegeben, rimborsato, rimborsata, restituito",
+)
+_QUOTE = Terms(
+    "quote, quotation, estimate, proforma, pro forma",
+    "devis, cotización, presupuesto, orçamento, cotação, angebot, preventivo",
+)
+NOT_HAPPENED = {
+    "cancelled": _CANCELLED,
+    "failed": Terms(
+        "failed, failure, declined, denied, rejected, refused, expired, incomplete, unsuccessful",
+        "échoué, échouée, échec, refusé, refusée, rejeté, rejetée, expiré, expirée",
+        "fallido, fallida, rechazado, rechazada, falhou, recusado, recusada, negado, expirado",
+        "fehlgeschlagen, abgelehnt, fallito, rifiutato",
+    ),
+    "draft": Terms("draft", "brouillon, borrador, rascunho, entwurf, bozza"),
+    "quote": _QUOTE,
+    "refunded": _REFUNDED,
+}
+"""By the reason for leaving the row out. The first that fits wins."""
+USUAL_LABELS = {
+    "cancelled": ("cancelled", "canceled", "void", "voided", "annulé", "annulée", "cancelado"),
+    "failed": ("failed",),
+    "draft": ("draft", "brouillon"),
+}
+HAPPENED = Terms(
+    "paid, unpaid, posted, completed, complete, delivered, shipped, pending, processing, success,"
+    "succeeded, confirmed, approved",
+    "payé, payée, livré, livrée, validé, validée, terminé, terminée, expédié, expédiée",
+    "pagado, entregado, completado, pendiente, pago, entregue, concluído, aprovado",
+    "bezahlt, geliefert, abgeschlossen, pagato, consegnato, completato",
+)
+NEGATION = Terms(
+    "not, no, non, never, partial, partially, partly, requested, request",
+    "partiel, partiellement, parcial, parcialmente, não, nicht, teilweise, parzialmente",
+)
+"""With one of these, a status leaves the sale standing."""
+
+WON = Terms("won, closed won, win", "gagné, gagnée, ganado, ganada, ganho, ganha, gewonnen, vinto")
+LOST = Terms("lost, closed lost, loss", "perdu, perdue, perdido, perdida, verloren, perso, persa")
+PIPELINE = Terms("stage, deal, opportunity", "étape, affaire, etapa, oportunidad, negócio")
+
+INVOICE = Terms("invoice", "facture, factura, fatura, rechnung, fattura")
+SALE = Terms(
+    "sale, order, invoice, charge, revenue, income, actual, sold",
+    "vente, commande, facture, recette, réel, réalisé, chiffre affaires",
+    "venta, pedido, factura, ingreso, real, venda, fatura, receita",
+    "verkauf, bestellung, rechnung, umsatz, einnahme, vendita, ordine, fattura, ricavi",
+)
+PAYMENT = Terms("payment", "paiement, règlement, pago, pagamento, zahlung")
+RETURN = Terms(
+    "refund, return, credit note, credit memo, chargeback",
+    "remboursement, retour, avoir, reembolso, devolución, nota crédito, devolução, estorno",
+    "erstattung, retoure, gutschrift, rimborso, reso",
+)
+OTHER_KINDS = {
+    "payout": Terms("payout, withdrawal", "versement, retrait, retiro, saque, auszahlung"),
+    "transfer": Terms(
+        "transfer, conversion", "transfert, transferencia, übertrag, umbuchung, trasferimento"
+    ),
+    "fee": Terms("fee, shipping label", "frais, comisión, tarifa, gebühr, commissione"),
+    "hold": Terms("hold, reserve, authorization"),
+    "quote": _QUOTE,
+    "not_a_sale": Terms(
+        "purchase, bill, expense, cost, cogs, profit, margin, budget, target, forecast",
+        "achat, dépense, coût, marge, objectif, prévision",
+        "compra, gasto, egreso, despesa, custo, einkauf, ausgabe, kosten, acquisto, spesa, costi",
+    ),
+}
+"""Rows of a ledger, beside its sales."""
+
+FLAGS = {"cancelled": _CANCELLED, "refunded": _REFUNDED, "test": Terms("test"), "lost": WON}
+"""Headers of yes-or-no columns. For `lost`, it is a no that leaves the row out."""
+FLAG_FILLER = Terms("is, was, flag, at, on, date, order, invoice, sale, transaction")
