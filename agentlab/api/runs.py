@@ -1,7 +1,8 @@
 """Look into a recorded run, or list the runs of a folder."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from agentlab.config import load_settings
 from agentlab.cost.measures import Measures, measure
 from agentlab.cost.prices import Prices
 from agentlab.errors import UserError
+from agentlab.record.analysis import AgentTotals, agent_totals, critical_calls
 from agentlab.runs.finding import BENCH, is_one_run, owner, runs_under
 from agentlab.runs.run import Run
 
@@ -23,11 +25,14 @@ class RunReport:
     measures: Measures
     critical_path: list[str]
     prediction: Prediction | None
+    agents: list[AgentTotals] = field(default_factory=list)
+    """Those of a recorded program."""
 
     def as_json(self) -> dict[str, Any]:
         attempts = [call.model_dump(mode="json", exclude={"kind"}) for call in self.run.calls]
         return self.measures.model_dump(mode="json") | {
-            "command": self.run.started.command,
+            "agents": [asdict(agent) for agent in self.agents],
+            "forwarded": [line.model_dump(exclude={"kind"}) for line in self.run.forwarded],
             "tasks": [asdict(span) for span in self.run.spans.values()],
             "attempts": attempts,
             "executions": [done.model_dump(exclude={"kind"}) for done in self.run.executions],
@@ -77,13 +82,15 @@ def inspect_run(
             )
         return listing
     run = Run.open(path, with_replies=what_if)
-    chain = critical_path(run.spans.values(), run.config.parallel)
-    return RunReport(
-        run,
-        measure(run, Prices.from_environment()),
-        [span.task for span in chain] if run.status != "stopped" else [],
-        predict(run, parallel=parallel, tasks=tasks) if what_if else None,
-    )
+    prediction = predict(run, parallel=parallel, tasks=tasks) if what_if else None
+    prices = Prices.from_environment()
+    measures = measure(run, prices)
+    if run.is_program:
+        steps = [task for task, _ in groupby(call.task for call in critical_calls(run))]
+        return RunReport(run, measures, steps, prediction, agent_totals(run, prices))
+    lanes = measures.parallel or len(run.spans)
+    chain = critical_path(run.spans.values(), lanes) if run.status != "stopped" else []
+    return RunReport(run, measures, [span.task for span in chain], prediction)
 
 
 def send_traces(shown: RunReport | Listing, url: str) -> list[str]:
@@ -112,7 +119,7 @@ def _listing(folder: Path) -> Listing:
         else:
             runs.append(measure(run, prices))
     if not runs and not planned:
-        hint = "Name a folder that `dossier`, `bench` or `analyse` wrote."
+        hint = "Name a folder that an agentlab command wrote."
         raise errors[0] if errors else UserError(f"{folder} holds no run.", hint=hint)
     not_started = max(planned - len(runs) - len(errors), 0)
     return Listing(folder, runs, not_started, [str(error) for error in errors])

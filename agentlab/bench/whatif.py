@@ -99,7 +99,7 @@ def predict(run: Run, *, parallel: int | None = None, tasks: int | None = None) 
     """`run` is opened with its replies. Tasks beyond those recorded repeat them, in order."""
     if run.started.command != "dossier":
         raise UserError(
-            f"{run.folder} is an analysis: one agent, with no schedule to change.",
+            f"{run.folder} is no dossier, so it has no schedule that agentlab can change.",
             hint="Drop --parallel and --tasks, or name a dossier.",
         )
     if run.status == "stopped":

@@ -9,7 +9,10 @@ from agentlab.cli.options import AsJson
 
 
 def cost(
-    dossiers: Annotated[int, Option(metavar="N", help="How many dossiers.")],
+    runs: Annotated[int | None, Option(metavar="N", help="How many runs.")] = None,
+    dossiers: Annotated[
+        int | None, Option(metavar="N", help="The same, for dossiers alone.")
+    ] = None,
     date: Annotated[
         str | None, Option(metavar="YYYY-MM-DD", help="Use that day's prices. Default: today.")
     ] = None,
@@ -28,24 +31,29 @@ def cost(
     ] = None,
     model: Annotated[
         list[str] | None,
-        Option(metavar="ROLE=NAME", help="Price a role's tokens on another model."),
+        Option(metavar="ROLE=NAME", help="Price the tokens of a role, or all, on another model."),
+    ] = None,
+    tier: Annotated[
+        str | None,
+        Option(metavar="standard|batch|flex", help="Default: the tier that each reply reported."),
     ] = None,
     months: Annotated[
-        int, Option(metavar="N", help="Months shown, with that many dossiers in each.")
+        int, Option(metavar="N", help="Months shown, with that many runs in each.")
     ] = 6,
     as_json: AsJson = False,
 ) -> None:
-    """Project the cost of N dossiers from recorded tokens and dated prices."""
-    from agentlab.api.costs import project_cost
-    from agentlab.config import by_role
+    """Project the cost of N runs from recorded tokens and dated prices."""
+    from agentlab.api.costs import project_cost, read_models
     from agentlab.render.cost import show_cost
 
     projection = project_cost(
         dossiers,
+        runs=runs,
         date=date,
         source=source,
         config=config,
-        models=by_role("--model", model),
+        models=read_models(model or ()),
+        tier=tier,
         months=months,
     )
     show_cost(projection, as_json=as_json)

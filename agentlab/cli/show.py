@@ -33,7 +33,7 @@ def show(
     elif isinstance(shown, Listing):
         view.show_listing(shown.folder, shown.runs, shown.not_started, shown.unreadable)
     else:
-        view.show_run(shown.run, shown.measures, shown.critical_path)
+        view.show_run(shown.run, shown.measures, shown.critical_path, shown.agents)
         if shown.prediction:
             view.show_prediction(shown.prediction, shown.measures)
     if traces:

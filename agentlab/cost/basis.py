@@ -1,7 +1,7 @@
 """Which recorded tokens a projection stands on."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -27,6 +27,10 @@ class Group:
     @property
     def lower_bound(self) -> bool:
         return self.samples[0].status != "complete"
+
+    @property
+    def unit(self) -> str:
+        return "dossier" if self.samples[0].command == "dossier" else "run"
 
 
 @dataclass(frozen=True)
@@ -61,22 +65,24 @@ class Basis:
             *([f"on {len(corpora)} corpora"] if len(corpora) > 1 else []),
             f"in {first.path if len(group.samples) == 1 else self.source}",
         ]
-        floor = ": a lower bound, not the cost of a whole dossier" * group.lower_bound
+        floor = (
+            f": a lower bound, not the cost of a whole {group.unit}" if group.lower_bound else ""
+        )
         return " ".join(words) + floor
 
 
-def latest_basis(root: Path) -> Basis:
-    """The latest real dossier under `root` and the runs like it; failing that, the reference."""
+def latest_basis(root: Path, commands: Collection[str]) -> Basis:
+    """The latest real run of these commands and the runs like it; failing that, the reference."""
     samples, errors = _read(root)
-    dossiers = [sample for sample in samples if sample.command == "dossier"]
-    real = [sample for sample in dossiers if not sample.simulated]
+    wanted = [sample for sample in samples if sample.command in commands]
+    real = [sample for sample in wanted if not sample.simulated]
     notes = _unreadable(errors)
     usable = _wholest([sample for sample in real if sample.status != "stopped"])
     if not usable:
         reference = _profile(bundled("samples") / REFERENCE, "the reference token profile")
-        if dossiers:
+        if wanted:
             notes.append(
-                f"{root} has no finished real dossier; --from counts a simulated or unfinished one."
+                f"{root} has no finished real run; --from counts a simulated or unfinished one."
             )
         return replace(reference, notes=[*notes, *reference.notes])
     latest = max(usable, key=lambda sample: sample.timestamp)
@@ -89,9 +95,9 @@ def latest_basis(root: Path) -> Basis:
     return _grouped(latest.bench or root, alike, notes)
 
 
-def named_basis(path: Path) -> Basis:
-    """A run, a bench, a folder of them, or a token profile."""
-    hint = "Pass --from a folder that `dossier` or `bench` wrote."
+def named_basis(path: Path, commands: Collection[str]) -> Basis:
+    """A run, a bench, a folder of them, or a token profile. Runs of `commands` come first."""
+    hint = "Pass --from a folder that `record`, `dossier` or `bench` wrote."
     if not path.exists():
         raise UserError(f"{path} does not exist.", hint=hint)
     path = owner(path)
@@ -101,9 +107,7 @@ def named_basis(path: Path) -> Basis:
     if not samples:
         raise errors[0] if errors else UserError(f"{path} holds no run.", hint=hint)
     notes = _unreadable(errors)
-    samples = [sample for sample in samples if sample.command == "dossier"] or samples
-    if samples[0].command != "dossier":
-        notes.append("These runs are analyses: read each dossier here as one analysis.")
+    samples = [sample for sample in samples if sample.command in commands] or samples
     real = [sample for sample in samples if not sample.simulated]
     if real and len(real) < len(samples):
         notes.append(f"Not counted: {_count(len(samples) - len(real), None, 'simulated')}.")
@@ -116,8 +120,13 @@ def _read(root: Path) -> tuple[list[Sample], list[UserError]]:
         if isinstance(run, UserError):
             errors.append(run)
         elif uncounted(run):
-            cause = f"The cost of {run.folder} is unknown: its server did not count the tokens."
-            errors.append(UserError(cause, hint="Pass --from a run on a server that counts them."))
+            cause = (
+                f"The cost of {run.folder} is unknown: the tokens of some calls were not counted."
+            )
+            errors.append(UserError(cause, hint=f"`agentlab show {run.folder}` says more."))
+        elif run.is_program and not run.calls:
+            cause = f"The cost of {run.folder} is unknown: no call went through the recorder."
+            errors.append(UserError(cause, hint=f"`agentlab show {run.folder}` says more."))
         else:
             samples.append(Sample.of(run, bench))
     return samples, errors
@@ -145,7 +154,7 @@ def _grouped(source: Path, samples: Sequence[Sample], notes: Sequence[str]) -> B
     left_out -= Counter(sample.status for group in kept for sample in group)
     if left_out:
         counts = " and ".join(_count(n, status) for status, n in left_out.items())
-        notes = [*notes, f"Not counted: {counts}, which would understate a whole dossier."]
+        notes = [*notes, f"Not counted: {counts}, which would understate a whole run."]
     names = _names([group[0] for group in kept])
     return Basis(str(source), list(map(Group, names, kept)), notes)
 
@@ -180,5 +189,5 @@ def _unreadable(errors: Sequence[UserError]) -> list[str]:
 
 
 def _count(number: int, status: Status | None, kind: str = "") -> str:
-    words = [str(number), _CALLED[status] if status else "", kind, "run" + "s" * (number > 1)]
+    words = [str(number), _CALLED[status] if status else "", kind, "runs" if number > 1 else "run"]
     return " ".join(filter(None, words))

@@ -70,7 +70,7 @@ class Measures(Record):
 
 
 def billed(calls: Iterable[Call]) -> list[tuple[Tariff, Usage]]:
-    return [(call.tariff, call.usage) for call in calls if call.usage]
+    return [item for call in calls for item in call.billed()]
 
 
 def uncounted(run: Run) -> int:

@@ -48,6 +48,9 @@ class Prices:
                 return price.at(when.time()) if isinstance(when, datetime) else price
         return None
 
+    def is_overridden(self, model: str) -> bool:
+        return _bare(model) in self.overrides
+
     def overrides_unused_by(self, models: Iterable[str]) -> list[str]:
         return sorted(self.overrides.keys() - set(map(_bare, models)))
 

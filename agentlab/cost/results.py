@@ -55,12 +55,17 @@ class ConfigCost(Record):
 class Projection(Record):
     """The judge is left out of every figure but `judge_usd`."""
 
+    runs: int
     dossiers: int
+    """`runs`, under its first name."""
+    unit: str
+    """`dossier` or `run`."""
     date: datetime.date
     basis: str
     simulated: bool
     lower_bound: bool
     """The runs were unfinished or partial, so a whole dossier costs more."""
+    per_run_usd: Usd
     per_dossier_usd: Usd
     total_usd: Usd
     runs_usd: list[Usd]
@@ -72,9 +77,13 @@ class Projection(Record):
     by_model: dict[str, Share]
     by_role: dict[str, Share]
     prices: dict[str, Rates | None]
+    tier: str | None
+    """The tier asked for. None leaves each call in the tier that its reply reported."""
+    price_table: str
+    price_table_checked_on: datetime.date | None
     replaced: dict[str, str]
     as_recorded_usd: Usd
-    """The total on the models that really ran."""
+    """The total on the models, and in the tiers, that really ran."""
     price_changes: list[PriceChange]
     months: list[Month]
     config: str

@@ -1,4 +1,4 @@
-"""The tokens of one dossier, from a journal or from a token profile."""
+"""The tokens of one run, from a journal or from a token profile."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -7,12 +7,13 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError
 
 from agentlab.config import Role, first_problem
+from agentlab.cost.table import maker_of
 from agentlab.errors import UserError
 from agentlab.resources import read_text
-from agentlab.runs.events import RunConfig, Status, Usage
+from agentlab.runs.events import RunConfig, Status, Tariff, Usage
 from agentlab.runs.run import Run
 
-Tokens = dict[tuple[str, str], list[Usage]]
+Tokens = dict[tuple[str, Tariff], list[Usage]]
 """By role and model. Calls stay apart, because a long prompt can change the price of a call."""
 
 
@@ -36,12 +37,18 @@ class Sample:
         tokens: Tokens = defaultdict(list)
         unanswered: Tokens = defaultdict(list)
         for call in run.calls:
-            if call.usage:
-                tokens[call.role, call.model].append(call.usage)
+            for tariff, usage in call.billed():
+                tokens[call.role, tariff].append(usage)
         for sent in run.unanswered.values():
-            unanswered[sent.role, sent.model].append(sent.at_most)
+            unanswered[sent.role, sent.tariff].append(sent.at_most)
         started = run.started
-        prompts = {"prompts": started.fingerprints.get("prompts", "")[:6]}
+        variables = dict(started.variables)
+        if started.config:
+            variables |= variables_of(started.config)
+            variables["prompts"] = started.fingerprints.get("prompts", "")[:6]
+        elif bench is None:
+            # A program's arguments are not stored, and may have chosen its models.
+            variables["models"] = "+".join(sorted({call.model for call in run.calls}))
         return cls(
             run.folder,
             dict(tokens),
@@ -50,7 +57,7 @@ class Sample:
             run.simulated,
             started.command,
             started.started_at.timestamp(),
-            (variables_of(started.config) if started.config else {}) | started.variables | prompts,
+            variables,
             started.fingerprints.get("corpus", ""),
             bench,
         )
@@ -101,4 +108,8 @@ class Profile(BaseModel):
             ) from error
 
     def sample(self, path: Path) -> Sample:
-        return Sample(path, {(role, t.model): t.spread() for role, t in self.roles.items()})
+        tokens: Tokens = {
+            (role, Tariff(totals.model, maker_of(totals.model))): totals.spread()
+            for role, totals in self.roles.items()
+        }
+        return Sample(path, tokens)

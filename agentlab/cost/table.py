@@ -55,6 +55,10 @@ def vendor_at(url: str) -> str | None:
     return None
 
 
+def is_vendor(name: str) -> bool:
+    return name in _providers()
+
+
 def maker_of(model: str) -> str | None:
     """The vendor whose own service goes by such a name, open weights included."""
     for provider in _providers().values():

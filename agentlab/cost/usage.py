@@ -17,11 +17,11 @@ _OPEN_WEIGHTS = re.compile(r"\.gguf$|[-:_]\d+(\.\d+)?b\b", re.IGNORECASE)
 def openai_usage(counts: object) -> Usage | None:
     """From the `usage` of a chat completion, a response or embeddings, on any compatible server."""
     prompt = _count(counts, "prompt_tokens") or _count(counts, "input_tokens")
-    if not prompt:
+    output = _count(counts, "completion_tokens") or _count(counts, "output_tokens")
+    if not prompt and not output:
         return None
     inputs = _part(counts, "prompt_tokens_details") or _part(counts, "input_tokens_details")
     outputs = _part(counts, "completion_tokens_details") or _part(counts, "output_tokens_details")
-    output = _count(counts, "completion_tokens") or _count(counts, "output_tokens")
     thinking = _count(outputs, "reasoning_tokens") or _count(counts, "reasoning_tokens")
     total = _count(counts, "total_tokens")
     if total > prompt + output:

@@ -83,7 +83,7 @@ class Budget:
         """Charge what a run spent before this process took it up."""
         lost = [(sent.tariff, sent.at_most) for sent in run.unanswered.values()]
         for model, usage in (*billed(run.calls), *lost):
-            self._charge(model, usage)
+            self.charge(model, usage)
 
     async def reserve(
         self, model: Tariff | str, wanted: Usage, *, least: int, leave_usd: Callable[[], float]
@@ -128,10 +128,10 @@ class Budget:
         """`billed_as` is the tariff that the reply reported, if it is not the one expected."""
         self._account(hold.model)[0].holds.remove(hold)
         if usage:
-            self._charge(billed_as or hold.model, usage)
+            self.charge(billed_as or hold.model, usage)
         self._settled.set()
 
-    def _charge(self, model: Tariff | str, usage: Usage) -> None:
+    def charge(self, model: Tariff | str, usage: Usage) -> None:
         purse, price = self._account(model)
         purse.spent += price.usd(usage)
 

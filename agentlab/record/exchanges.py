@@ -129,8 +129,9 @@ class ModelCall(Exchange):
         outcome, error, maybe_billed = self._outcome()
         call = self._line(now_s, outcome, error, usage, maybe_billed=maybe_billed and not usage)
         if self._hold:
-            charge = self._hold.at_most if call.maybe_billed else usage
-            self._budget.settle(self._hold, charge, billed_as=call.tariff)
+            self._budget.settle(self._hold, self._hold.at_most if call.maybe_billed else None)
+        for tariff, billed in call.billed():
+            self._budget.charge(tariff, billed)
         if usage:
             self._agent.learn(usage, self._size_tokens)
         self._conversation.call_ended(ok=outcome == "ok")
@@ -205,6 +206,7 @@ class ModelCall(Exchange):
             outcome=outcome,
             error=error,
             usage=usage,
+            side_usage=reading.side_usage if usage else [],
             maybe_billed=maybe_billed,
             model_version=version,
             simulated=self._simulated or (version or "").endswith(SIMULATED_MARK),

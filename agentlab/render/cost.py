@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from rich.table import Table
 
+from agentlab.cost.prices import today
 from agentlab.cost.results import ConfigCost, PriceChange, Projection, Share, Usd
 from agentlab.render.console import out, plain, print_json
 from agentlab.render.measures import dollars, figures_table
@@ -33,12 +34,15 @@ def _say(lines: Iterable[tuple[str, str]]) -> None:
 def _headline(p: Projection) -> Iterator[tuple[str, str]]:
     floor = "at least " * (p.lower_bound and p.total_usd is not None)
     each = "" if p.total_usd is None else f" ({floor}{dollars(p.per_dossier_usd)} each)"
-    yield f"{_dossiers(p)} at the prices of {p.date}: {floor}{dollars(p.total_usd)}{each}", "bold"
+    prices = f"{p.tier} prices" if p.tier else "prices"
+    yield f"{_runs(p)} at the {prices} of {p.date}: {floor}{dollars(p.total_usd)}{each}", "bold"
     yield f"Basis: {p.basis}.", "yellow" if p.lower_bound else ""
     if p.simulated:
         yield "SIMULATED: these are the simulator's tokens; a real model's will differ.", "yellow"
     if unpriced := [model for model, rates in p.prices.items() if rates is None]:
         yield f"No price is known for {', '.join(unpriced)}; PRIX_JSON gives one.", "yellow"
+    if p.tier and not p.replaced:
+        yield f"Same tokens in the {p.tier} tier: {_effect(p.as_recorded_usd, p.total_usd)}.", ""
     if p.replaced:
         models = ", ".join(f"{role} on {model}" for role, model in p.replaced.items())
         effect = _effect(p.as_recorded_usd, p.total_usd)
@@ -73,10 +77,10 @@ def _tables(p: Projection) -> Iterator[Table]:
         ),
     )
     yield figures_table(
-        ("Price change", f"Effect on {_dossiers(p)}"), map(_change_row, _nearest_changes(p))
+        ("Price change", f"Effect on {_runs(p)}"), map(_change_row, _nearest_changes(p))
     )
     yield figures_table(
-        ("Month", f"{_dossiers(p)} a month", "Cumulative"),
+        ("Month", f"{_runs(p)} a month", "Cumulative"),
         ((m.month, dollars(m.total_usd), dollars(m.cumulative_usd)) for m in p.months),
     )
 
@@ -85,7 +89,18 @@ def _notes(p: Projection) -> Iterator[str]:
     if len(p.configs) > 1:
         yield "* is the configuration projected; --config NAME chooses another."
     yield from p.notes
-    yield "Later months use the prices known today."
+    yield _price_table(p)
+
+
+def _price_table(p: Projection) -> str:
+    checked_on = p.price_table_checked_on
+    age = ""
+    if checked_on:
+        age = f", last checked on {checked_on}, {max((today() - checked_on).days, 0)} days ago"
+    return (
+        f"Prices come from {p.price_table}{age}; `pip install -U genai-prices` renews them. "
+        "Later months use the prices known today."
+    )
 
 
 def _nearest_changes(p: Projection) -> Sequence[PriceChange]:
@@ -126,5 +141,5 @@ def _effect(before: Usd, after: Usd) -> str:
     return f"{dollars(before)} to {dollars(after)}{percent}"
 
 
-def _dossiers(p: Projection) -> str:
-    return f"{p.dossiers:,} dossier{'s' * (p.dossiers > 1)}"
+def _runs(p: Projection) -> str:
+    return f"{p.runs:,} {p.unit}s" if p.runs > 1 else f"1 {p.unit}"

@@ -6,6 +6,7 @@ error messages can all quote the user's documents.
 
 import logging
 import random
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from logging.handlers import BufferingHandler
@@ -20,14 +21,29 @@ from opentelemetry.sdk.trace.id_generator import IdGenerator
 from opentelemetry.sdk.trace.sampling import ALWAYS_ON
 from opentelemetry.trace import INVALID_SPAN, Span, SpanKind, StatusCode, set_span_in_context
 
+from agentlab.cost.table import VERTEX
 from agentlab.errors import UserError
-from agentlab.runs.events import Call, ModelChoice, Sent, Usage
+from agentlab.runs.events import Call, Sent, Usage
 from agentlab.runs.run import Run
 
 _Attributes = dict[str, str | int | float | bool]
 _Event = tuple[str, float, _Attributes]
 # By provider: the conventions' name for it, and for the operation that it serves.
-_PROVIDERS = {"gemini": ("gcp.gemini", "generate_content"), "openai": ("openai", "chat")}
+_PROVIDERS = {
+    "gemini": ("gcp.gemini", "generate_content"),
+    "openai": ("openai", "chat"),
+    "anthropic": ("anthropic", "chat"),
+}
+# The vendors that serve another's protocol, and have a name of their own in the conventions.
+_VENDORS = {
+    VERTEX: "gcp.vertex_ai",
+    "aws": "aws.bedrock",
+    "azure": "azure.ai.openai",
+    "deepseek": "deepseek",
+    "groq": "groq",
+    "mistral": "mistral_ai",
+    "x-ai": "x_ai",
+}
 
 
 def export(runs: Iterable[Run], url: str) -> list[str]:
@@ -100,6 +116,10 @@ class _SeededIds(IdGenerator):
 class _Trace:
     def __init__(self, run: Run) -> None:
         self._run, self._simulated = run, run.simulated
+        self._cut_off = run.cut_off()
+        self._calls: dict[str, list[Call]] = defaultdict(list)
+        for call in run.calls:
+            self._calls[call.task].append(call)
         self._ended = InMemorySpanExporter()
         version = run.started.versions.get("agentlab-cli", "")
         provider = TracerProvider(
@@ -112,12 +132,12 @@ class _Trace:
         self._tracer = provider.get_tracer("agentlab")
 
     def spans(self) -> Sequence[ReadableSpan]:
-        run, config, command = self._run, self._run.config, self._run.started.command
+        run, config, command = self._run, self._run.started.config, self._run.started.command
         about: _Attributes = {
             "gen_ai.workflow.name": command,
             "gen_ai.agent.name": command,
             "agentlab.status": run.status,
-            **{f"agentlab.{name}": value for name, value in config if name != "models"},
+            **{f"agentlab.{name}": value for name, value in config or () if name != "models"},
         }
         stopped = "stopped" if run.status == "stopped" else None
         root = self._span("invoke_workflow", command, INVALID_SPAN, (0, None), about, stopped)
@@ -137,13 +157,13 @@ class _Trace:
     def _fill(self, agent: Span, task: str) -> None:
         run = self._run
         requests: list[list[Call]] = []
-        for call in (call for call in run.calls if call.task == task):
+        for call in self._calls[task]:
             if call.attempt == 1 or not requests:
                 requests.append([])
             requests[-1].append(call)
         for attempts in requests:
             self._inference(agent, attempts)
-        for sent, cut_s in run.cut_off():
+        for sent, cut_s in self._cut_off:
             if sent.task == task:
                 operation, about = self._request(sent)
                 self._span(operation, sent.model, agent, (sent.at_s, cut_s), about, "no_reply")
@@ -165,6 +185,8 @@ class _Trace:
             about["gen_ai.usage.cache_read.input_tokens"] = usage.cached_tokens
             about["gen_ai.usage.output_tokens"] = usage.output_tokens
             about["gen_ai.usage.reasoning.output_tokens"] = usage.thinking_tokens
+            if usage.cache_write_tokens:
+                about["gen_ai.usage.cache_creation.input_tokens"] = usage.cache_write_tokens
         error = None if last.outcome == "ok" else last.outcome
         failures: list[_Event] = [
             ("failed_attempt", call.at_s, {"error.type": call.outcome})
@@ -175,8 +197,14 @@ class _Trace:
         self._span(operation, first.model, agent, times, about, error, failures)
 
     def _request(self, attempt: Call | Sent) -> tuple[str, _Attributes]:
-        provider = dict[str, ModelChoice](self._run.config.models)[attempt.role].provider
+        if isinstance(attempt, Call):
+            provider = attempt.provider
+        else:
+            config = self._run.started.config
+            providers = {str(r): c.provider for r, c in config.models.items()} if config else {}
+            provider = providers.get(attempt.role) or attempt.vendor or "unknown"
         name, operation = _PROVIDERS.get(provider, (provider, "generate_content"))
+        name = _VENDORS.get(attempt.vendor or "", name)
         return operation, {
             "gen_ai.provider.name": name,
             "gen_ai.request.model": attempt.model,

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
 
 from rich.padding import Padding
@@ -10,6 +11,7 @@ from rich.syntax import Syntax
 from agentlab.bench.whatif import Prediction
 from agentlab.cost.measures import Measures
 from agentlab.figures.escaping import printable
+from agentlab.record.analysis import AgentTotals, calling_s, critical_calls
 from agentlab.render.console import SIMULATED, notice, out, plain
 from agentlab.render.measures import dollars, figures_table, summary
 from agentlab.render.timeline import predicted_timeline, seconds, timeline
@@ -18,19 +20,24 @@ from agentlab.runs.run import Run
 
 MOST_RUNS = 200
 MOST_FAILURES = 20
+MOST_STEPS = 20
 MOST_OUTPUT_LINES = 40
 _DETAIL_CHARS = 200
 _SCHEDULING = ("parallel", "synthesis", "prefetch")
 
 
-def show_run(run: Run, measures: Measures, critical: Sequence[str]) -> None:
+def show_run(
+    run: Run, measures: Measures, critical: Sequence[str], agents: Sequence[AgentTotals]
+) -> None:
     started = run.started
     _say(f"{started.command} {run.folder}, {started.started_at:%Y-%m-%d %H:%M} UTC", "bold")
     out.print(plain(", ".join(_variables(run)), "dim"))
     critical = critical if len(run.spans) > 1 else []
     out.print()
     out.print(timeline(run, critical=critical))
-    if critical:
+    if run.is_program:
+        _show_program(run, agents)
+    elif critical:
         steps = (run.spans[task] for task in critical)
         timed = (f"{s.task} {seconds((s.end_s or 0) - s.start_s)}" for s in steps)
         out.print(plain(f"* Critical path: {' > '.join(timed)}"))
@@ -44,7 +51,7 @@ def show_run(run: Run, measures: Measures, critical: Sequence[str]) -> None:
         _show_execution(number, execution)
     out.print()
     out.print(summary(measures))
-    if not run.finished:
+    if not run.finished and not run.is_program:
         _say(f"Unless it is still going, `agentlab resume {run.folder}` finishes it.")
 
 
@@ -99,8 +106,44 @@ def _say(text: str, style: str = "") -> None:
     out.print(plain(text, style), soft_wrap=True)
 
 
+def _show_program(run: Run, agents: Sequence[AgentTotals]) -> None:
+    if not run.calls:
+        return
+    if len(run.spans) > 1:
+        steps = []
+        for task, turns in groupby(critical_calls(run), key=lambda call: call.task):
+            calls = list(turns)
+            steps.append(f"{task} {seconds(calls[-1].at_s - calls[0].start_s)}")
+        if len(steps) > MOST_STEPS:
+            steps[MOST_STEPS:] = [f"{len(steps) - MOST_STEPS} more"]
+        out.print(plain(f"* Critical path, inferred from the times: {' > '.join(steps)}"))
+    waiting_s = calling_s(run)
+    own_s = max(run.duration_s - waiting_s, 0)
+    out.print(plain(f"Waiting for a model: {seconds(waiting_s)}. On its own: {seconds(own_s)}."))
+    out.print()
+    headers = ("Agent", "Calls", "First token", "Input", "Output", "Cost")
+    dearest = sorted(agents, key=lambda agent: -(agent.cost_usd or 0))[:MOST_STEPS]
+    out.print(figures_table(headers, (_agent_row(agent) for agent in agents if agent in dearest)))
+    if len(agents) > len(dearest):
+        _say(f"These are the dearest of {len(agents)} agents; --json lists them all.")
+
+
+def _agent_row(agent: AgentTotals) -> tuple[str, ...]:
+    tokens = (agent.input_tokens, agent.output_tokens)
+    return (
+        f"{agent.name} {', '.join(agent.models)}",
+        str(agent.calls),
+        "-" if agent.first_token_s is None else seconds(agent.first_token_s),
+        *("unknown" if count is None else f"{count:,}" for count in tokens),
+        dollars(agent.cost_usd),
+    )
+
+
 def _variables(run: Run) -> Iterator[str]:
-    config = run.config
+    yield from (f"{name} {value}" for name, value in run.started.variables.items())
+    config = run.started.config
+    if config is None:
+        return
     yield f"impl {config.impl}"
     if run.started.command == "dossier":
         yield from (f"{name} {getattr(config, name)}" for name in _SCHEDULING)

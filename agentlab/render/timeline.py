@@ -43,6 +43,7 @@ _LEGEND = (PREDICTED, CALL, NEXT_CALL, UNANSWERED, WORK, QUEUED, WAIT, FAILED)
 
 Stretch = tuple[Mark, float, float]
 _FIGURES_WIDTH = 21
+_MOST_ROWS = 24
 
 
 @dataclass(frozen=True)
@@ -102,12 +103,17 @@ def timeline(
     end_s = max(run.last_s, now_s or 0)
     # Copies, because the run may grow while the live display's thread reads it.
     spans, calls = dict(run.spans), list(run.calls)
+    row_of = {task: task for task in spans}
+    if run.is_program and len(spans) > _MOST_ROWS:
+        spans, row_of = _packed(spans.values(), end_s)
+        critical = {row_of[task] for task in critical}
     made: dict[str, list[Call]] = defaultdict(list)
     for call in calls:
-        made[call.task].append(call)
+        made[row_of.get(call.task, call.task)].append(call)
     pending: dict[str, list[Stretch]] = defaultdict(list)
     for sent, cut_s in run.cut_off():
-        pending[sent.task].append((UNANSWERED, sent.at_s, end_s if cut_s is None else cut_s))
+        stretch = (UNANSWERED, sent.at_s, end_s if cut_s is None else cut_s)
+        pending[row_of.get(sent.task, sent.task)].append(stretch)
 
     def detail(span: Span, stop_s: float) -> tuple[list[Stretch], str]:
         stretches = [(WORK, span.start_s, stop_s), *_attempts(made[span.task]), *pending[span.task]]
@@ -116,6 +122,30 @@ def timeline(
     if not spans:
         return Text("No model was called." if run.ended else "No task has started.", "dim")
     return _Timeline(list(_rows(spans, end_s, critical, detail)), end_s)
+
+
+def _packed(spans: Collection[Span], end_s: float) -> tuple[dict[str, Span], dict[str, str]]:
+    """Many conversations on few rows, and the row of each. Those that follow each other share one.
+
+    With too many agents for that, as when each instruction quotes its task, rows go by model.
+    """
+    by_model = len({span.phase for span in spans}) > _MOST_ROWS
+    groups: dict[str, list[Span]] = defaultdict(list)
+    for span in spans:
+        groups[span.title if by_model else span.phase].append(span)
+    most_lanes = max(_MOST_ROWS // len(groups), 1)
+    rows, row_of = {}, {}
+    for group, members in groups.items():
+        lanes: list[Span] = []
+        for span in members:
+            lane = min(lanes, key=lambda lane: lane.end_s or 0, default=None)
+            if lane is None or ((lane.end_s or 0) > span.start_s and len(lanes) < most_lanes):
+                name = f"{group} lane {len(lanes) + 1}" if lanes else group
+                lane = rows[name] = Span(name, group, "", [], span.start_s)
+                lanes.append(lane)
+            lane.end_s = max(lane.end_s or 0, end_s if span.end_s is None else span.end_s)
+            row_of[span.task] = lane.task
+    return rows, row_of
 
 
 def predicted_timeline(

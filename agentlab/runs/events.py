@@ -4,7 +4,7 @@ Times are wall-clock seconds since the run began. The clock stands still while a
 or waits for a person.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -56,6 +56,14 @@ class Usage(Record):
     def total(cls, usages: Iterable["Usage"]) -> "Usage":
         parts = list(usages)
         return cls(**{name: sum(getattr(u, name) for u in parts) for name in cls.model_fields})
+
+
+class SideUsage(Record):
+    """Work that a vendor bills beside a call's own count: a compaction, or an advisor's turn."""
+
+    model: str | None = None
+    """None if it is the call's own."""
+    usage: Usage
 
 
 class Tariff(NamedTuple):
@@ -203,9 +211,17 @@ class Call(Attempt):
     error: str | None = None
     landed: bool = False
     usage: Usage | None = None
+    side_usage: Annotated[list[SideUsage], Field(exclude_if=lambda work: not work)] = []
     maybe_billed: bool = False
     model_version: str | None = None
     simulated: bool = False
+
+    def billed(self) -> Iterator[tuple[Tariff, Usage]]:
+        tariff = self.tariff
+        if self.usage:
+            yield tariff, self.usage
+        for side in self.side_usage:
+            yield tariff._replace(model=side.model or tariff.model), side.usage
 
     @property
     def nom(self) -> str:

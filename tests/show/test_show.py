@@ -73,7 +73,7 @@ def test_an_analysis_shows_its_code_its_results_and_what_failed(cli, gemini):
     assert "FAILED 1 print(sales.totl) Result: AttributeError: totl" in shown
     assert "ok 1 print(6 * 7) Result: 42" in shown
     assert [e["ok"] for e in cli("show", "run", "--json").json["executions"]][:2] == [False, True]
-    assert "analysis" in cli("show", "run", "--tasks", 2).refusal()
+    assert "no dossier" in cli("show", "run", "--tasks", 2).refusal()
     assert "analyses" in cli("cost", "--dossiers", 2, "--from", "run").stdout
 
 

@@ -14,6 +14,9 @@ from agentlab.record.protocols.base import (
     part,
     text,
 )
+from agentlab.runs.events import SideUsage
+
+_BILLED_APART = ("compaction", "advisor_message")
 
 
 def _prompt(body: Document) -> Prompt:
@@ -38,8 +41,16 @@ def _read(event: Document, reading: Reading) -> None:
     reading.model_version = text(message, "model") or reading.model_version
     reading.self_hosted |= is_self_hosted(message)
     if counts := part(message, "usage"):
-        reading.counts |= {name: value for name, value in counts.items() if value}
-        reading.usage = anthropic_usage(reading.counts)
+        if not counts.get("input_tokens") and not counts.get("cache_read_input_tokens"):
+            # Some gateways fill the last event's input with zeros.
+            counts = {name: value for name, value in counts.items() if value}
+        reading.counts |= {name: value for name, value in counts.items() if value is not None}
+        reading.usage = anthropic_usage(reading.counts) or reading.usage
+        reading.side_usage = [
+            SideUsage(model=text(step, "model"), usage=usage)
+            for step in items(reading.counts, "iterations")
+            if step.get("type") in _BILLED_APART and (usage := anthropic_usage(step))
+        ]
         is_fast = reading.counts.get("speed") == "fast"
         reading.tier = "fast" if is_fast else tier_named(reading.counts.get("service_tier"))
         reading.is_final |= event.get("type") == "message_delta"

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from agentlab.runs.events import Usage
+from agentlab.runs.events import SideUsage, Usage
 
 Document = dict[str, Any]
 
@@ -27,6 +27,7 @@ class Reading:
     """What the events of one reply have told so far."""
 
     usage: Usage | None = None
+    side_usage: list[SideUsage] = field(default_factory=list)
     is_final: bool = False
     """The vendor has said that the reply is over. Until then, a stream's count is partial."""
     has_content: bool = False
