@@ -8,6 +8,8 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from agentlab.data.options import ReadOptions
+from agentlab.data.questions import Question
+from agentlab.data.sources.scratch import removing_scratch_on_signal
 
 _PANEL = "How the data is read"
 
@@ -99,7 +101,10 @@ _FLAGS: dict[str, Any] = {
 
 
 def with_reading_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives a command every flag above, which it receives as one `reading: ReadOptions`."""
+    """Gives a command every flag above, which it receives as one `reading: ReadOptions`.
+
+    In a terminal, a question about the data is asked, and the command runs again with the answer.
+    """
     signature = inspect.signature(command)
     own = [parameter for name, parameter in signature.parameters.items() if name != "reading"]
     flags = [
@@ -117,7 +122,16 @@ def with_reading_flags(command: Callable[..., None]) -> Callable[..., None]:
         given = {name: arguments.pop(name) for name in _FLAGS}
         for repeatable in ("where", "share"):
             given[repeatable] = tuple(given[repeatable] or ())
-        command(**arguments, reading=ReadOptions(**given))
+        reading = ReadOptions(**given)
+        with removing_scratch_on_signal():
+            try:
+                command(**arguments, reading=reading)
+            except Question as question:
+                from agentlab.cli.asking import ask, is_interactive
+
+                if not is_interactive():
+                    raise
+                command(**arguments, reading=ask(question, reading))
 
     with_flags.__signature__ = signature.replace(parameters=[*own, *flags])  # type: ignore[attr-defined]
     with_flags.__annotations__ = {p.name: p.annotation for p in [*own, *flags]}

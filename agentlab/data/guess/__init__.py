@@ -31,12 +31,17 @@ _CHANGING_THE_REVENUE = (Figure.DISCOUNT, Figure.REFUND, Figure.TAX)
 
 def guess_recipe(table: RawTable, options: ReadOptions, *, need_revenue: bool = True) -> Recipe:
     """With the flags in it. Unless the revenue is needed, a doubt about it leaves it out."""
-    statuses = find_statuses(table, options)
+    accounts = None if options.measure else sales_accounts(table)
+    statuses = Statuses([True] * len(table.sample)) if accounts else find_statuses(table, options)
     evidence = Evidence(Numbers(table, statuses.counted, options.decimal), Orders(table))
     _watch_idle_columns(evidence.numbers)
     recipe = _described(table, evidence.orders, options).edited(leave_out=tuple(statuses.rules))
     try:
-        priced = _with_revenue(recipe, evidence, statuses, options)
+        priced = (
+            recipe.edited(**accounts)
+            if accounts
+            else _with_revenue(recipe, evidence, statuses, options)
+        )
         recipe = settle_currency(priced, table, options)
     except Doubt:
         if need_revenue or options.measure:
@@ -82,8 +87,6 @@ def _with_revenue(
         )
         if amount and not recipe.deduct:
             recipe = recipe.edited(tax=tax_of(amount, evidence)[0])
-    elif ledger := sales_accounts(recipe, numbers):
-        return ledger
     else:
         revenue = choose_revenue(evidence)
         amount, once = revenue.amount, revenue.once_per_order

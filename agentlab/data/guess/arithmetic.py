@@ -23,7 +23,8 @@ _ADDED = (Figure.SHIPPING, Figure.TAX)
 _MOST_ADJUSTMENTS = 7
 _ROWS_TRIED = 30
 _ROWS_PER_ADJUSTMENT = 4
-_LEAST_AGREEMENT = 0.8
+_LEAST_AGREEMENT = 0.6
+"""Real exports have rows that were edited by hand, and an identity seldom holds by chance."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,14 +33,22 @@ class Amount:
 
     columns: tuple[RawColumn, ...]
     values: Values
+    negative_twice: bool = False
+    """Some exports give a return both a negative quantity and a negative price."""
 
     @property
     def name(self) -> str:
-        return "*".join(column.name for column in self.columns)
+        factors = [column.name for column in self.columns]
+        if self.negative_twice:
+            factors[-1] = f"abs({factors[-1]})"
+        return "*".join(factors)
 
     @property
     def expression(self) -> str:
-        return " * ".join(quoted(column.name) for column in self.columns)
+        factors = [quoted(column.name) for column in self.columns]
+        if self.negative_twice:
+            factors[-1] = f"abs({factors[-1]})"
+        return " * ".join(factors)
 
     @property
     def figure(self) -> Figure | None:
@@ -66,9 +75,12 @@ class Amount:
         return all(column.notation.whole for column in self.columns)
 
     def times(self, other: "Amount") -> "Amount":
-        pairs = zip(self.values, other.values, strict=True)
-        values = [None if a is None or b is None else a * b for a, b in pairs]
-        return Amount(self.columns + other.columns, values)
+        twice = any(a < 0 and b < 0 for a, b in pairs_of(self, other))
+        values = [
+            None if a is None or b is None else a * (abs(b) if twice else b)
+            for a, b in zip(self.values, other.values, strict=True)
+        ]
+        return Amount(self.columns + other.columns, values, twice)
 
 
 @dataclass(frozen=True)

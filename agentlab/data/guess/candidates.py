@@ -41,11 +41,11 @@ class Evidence:
             for amount in unnamed
             if any(numbers.is_product(amount, q, p) for q in numbers.quantities for p in factors)
         ]
-        if named or self.products:
-            return [*named, *proven, *self.products] or numbers.having(Figure.AMOUNT)
+        proven += filter(self.is_in_footer, numbers.having(Figure.UNKNOWN, Figure.OTHER))
+        if named or proven or self.products:
+            return list(dict.fromkeys([*named, *proven, *self.products]))
         return (
-            [amount for amount in numbers.all if self.is_in_footer(amount)]
-            or [a for a, q, p in permutations(unnamed[:6], 3) if numbers.is_product(a, q, p)][:1]
+            [a for a, q, p in permutations(unnamed[:6], 3) if numbers.is_product(a, q, p)][:1]
             or [amount for amount in unnamed if amount.columns[0].notation.units]
             or numbers.having(Figure.REVENUE, Figure.AMOUNT)
         )
@@ -150,6 +150,18 @@ def _is_after_fees(amount: Amount, rival: Amount, evidence: Evidence) -> bool:
     return has_fees and plain_net and rival.name not in v.NET and bool(rival.figure)
 
 
+def _holds_tax_at_times(amount: Amount, rival: Amount, evidence: Evidence) -> bool:
+    """Shops quote prices with tax at home and without it abroad. The total always holds it."""
+    identity = evidence.between(rival, amount)
+    if not amount.figure or not identity or identity.has(Figure.TAX):
+        return False
+    for tax in evidence.numbers.having(Figure.TAX):
+        for total, base, added in zip(rival.values, amount.values, tax.values, strict=True):
+            if total and base and added and abs(base + added - total) < 0.011:
+                return True
+    return False
+
+
 def _adds_tax_or_shipping(amount: Amount, rival: Amount, evidence: Evidence) -> bool:
     identity = evidence.between(amount, rival)
     return bool(rival.figure and identity and identity.has(Figure.TAX, Figure.SHIPPING))
@@ -219,6 +231,7 @@ OBJECTIONS = (
     Objection("repeats an order's total on each line", _is_repeated),
     Objection("is in several currencies, unlike {rival}", _mixes_currencies),
     Objection("is after fees", _is_after_fees),
+    Objection("holds the tax on some rows only", _holds_tax_at_times),
     Objection("is {rival} with tax or shipping", _adds_tax_or_shipping),
     Objection("is {rival} before discounts or refunds", _is_before_discounts),
     Objection("is computed, where the file states {rival}", _is_computed),

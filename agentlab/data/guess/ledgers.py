@@ -5,38 +5,39 @@ from agentlab.data.guess.statuses import Statuses
 from agentlab.data.options import ReadOptions
 from agentlab.data.parsing import vocabulary as v
 from agentlab.data.questions import Answer, Doubt
-from agentlab.data.recipe import Choice, LeaveOut, Recipe, quoted
+from agentlab.data.recipe import Choice, LeaveOut, quoted
+from agentlab.data.sources.table import RawTable
 
 _MOST_RETURNS = 0.3
 """Past this share of the rows, negative amounts are more likely spending than returns."""
 _LEAST_NEGATIVE_ROWS = 3
 
 
-def sales_accounts(recipe: Recipe, numbers: Numbers) -> Recipe | None:
-    """In the French, Belgian and Spanish charts of accounts, sales are the accounts 70."""
+def sales_accounts(table: RawTable) -> dict[str, object] | None:
+    """The parts of a recipe. In French, Belgian and Spanish books, sales are the accounts 70."""
     credits, debits = (
-        [amount for amount in numbers.all if side.spell(v.AMOUNT.removed_from(amount.name))]
+        [quoted(c.name) for c in table.columns if side.spell(v.AMOUNT.removed_from(c.name))]
         for side in (v.CREDIT, v.DEBIT)
     )
     accounts = [
-        column
-        for column in numbers.table.columns
+        quoted(column.name)
+        for column in table.columns
         if column.name in v.ACCOUNT and column.share(lambda cell: cell[:3].isdigit()) > 0.9
         if any(cell.strip().startswith("70") for cell in column.counts)
     ]
     if not (credits and debits and accounts):
         return None
+    balance = f"coalesce({credits[0]}, 0) - coalesce({debits[0]}, 0)"
     rule = LeaveOut(
         reason="other_account",
-        when=f"NOT coalesce({quoted(accounts[0].name)}, '') LIKE '70%'",
+        when=f"NOT coalesce({accounts[0]}, '') LIKE '70%'",
         why="Sales are the accounts 70.",
     )
-    balance = f"coalesce({credits[0].expression}, 0) - coalesce({debits[0].expression}, 0)"
-    return recipe.edited(
-        revenue=Choice(value=balance, why="A sale is a credit, and a return a debit."),
-        leave_out=(*recipe.leave_out, rule),
-        tax="excluded",
-    )
+    return {
+        "revenue": Choice(value=balance, why="A sale is a credit, and a return a debit."),
+        "leave_out": (rule,),
+        "tax": "excluded",
+    }
 
 
 def refuse_mixed_movements(

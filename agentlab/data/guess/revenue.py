@@ -252,7 +252,11 @@ def tax_of(amount: Amount, evidence: Evidence) -> tuple[Tax, list[Adjustment]]:
         return "included", taxes
     if outside > max(0.5, inside + 0.2):
         return "excluded", []
-    is_total = amount.figure is Figure.AMOUNT and amount.name in v.GRAND_TOTAL
+    over_a_subtotal = any(
+        identity.result is amount and identity.base.name in v.SUBTOTAL
+        for identity in evidence.identities
+    )
+    is_total = amount.figure is Figure.AMOUNT and (amount.name in v.GRAND_TOTAL or over_a_subtotal)
     is_product = any(evidence.between(amount, product) for product in evidence.products)
     return ("included", taxes) if is_total and not is_product else ("unknown", [])
 

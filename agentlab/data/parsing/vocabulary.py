@@ -376,8 +376,8 @@ PLACEHOLDERS = (
 )
 """Stand for a missing value. "NA" is not one: it can be North America."""
 TOTAL = (
-    "(grand |sub|sub |sub-|sous |sous-|s/)?(totals?|totaux|totale|totales|totais|gesamt(summe|ergebnis)?"
-    "|(zwischen)?summe)( g[eé]n[eé]rale?| geral)?"
+    "(grand |sub|sub |sub-|sous |sous-|s/)?(totals?|totaux|totale|totales|totais"
+    "|gesamt(summe|ergebnis)?|(zwischen)?summe)( g[eé]n[eé]rale?| geral)?"
 )
 TOTAL_LABEL = f"[^a-z0-9]*{TOTAL}([^a-z].*)?|.*[^a-z]{TOTAL}[^a-z0-9]*"
 SURE_TOTAL = "(grand|sub|sous)[ -]?tota|totale? (g[eé]n[eé]ral|geral)|gesamt[se]|zwischensumme"
