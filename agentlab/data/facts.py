@@ -7,7 +7,7 @@ from typing import Literal
 
 from agentlab.config import Language
 from agentlab.data.dataset import Dataset
-from agentlab.data.query import Key, Measure, Period, Query, Result, Row, Unit, unit_of
+from agentlab.data.query import Filter, Key, Measure, Period, Query, Result, Row, Unit, unit_of
 from agentlab.data.query.wording import (
     filter_name,
     key_name,
@@ -35,8 +35,11 @@ class Fact:
     """What it is, with its members, filters and period."""
     measure: Measure
     members: Mapping[Key, str | None]
+    filters: Sequence[Filter]
     period: Period | None
     sql: str
+    base: Period | None = None
+    """The period that a change starts from."""
 
 
 class FactBook:
@@ -67,16 +70,18 @@ class FactBook:
 
     def _value(self, result: Result, row: Row, measure: Measure) -> Fact:
         unit, value = unit_of(self.dataset, measure), row.values[measure]
+        period = _period_of(result.query, row)
         return Fact(
             id="",
             kind="value",
             value=value,
             unit=unit,
             text=value_text(value, unit, self.dataset.currency, self.lang),
-            label=self._label(measure_name(measure, self.lang), result.query, row, row.period),
+            label=self._label(measure_name(measure, self.lang), result.query, row, period),
             measure=measure,
             members=dict(zip(result.query.by, row.labels, strict=True)),
-            period=row.period,
+            filters=result.query.filters,
+            period=period,
             sql=result.sql,
         )
 
@@ -124,7 +129,8 @@ class FactBook:
         def compared(kind: Kind, value: Decimal, unit: Unit, text: str) -> Fact:
             subject = self._label(phrase(kind, lang, measure=name), query, row, row.period)
             label = f"{subject}, {against}"
-            return replace(now, kind=kind, value=value, unit=unit, text=text, label=label)
+            fact = replace(now, kind=kind, value=value, unit=unit, text=text)
+            return replace(fact, label=label, base=row.base)
 
         direction = "flat" if change == 0 else "up" if change > 0 else "down"
         yield compared("direction", change.compare(0), "number", phrase(direction, lang))
@@ -143,13 +149,19 @@ class FactBook:
         for key, label in zip(query.by, row.labels if row else (), strict=False):
             if isinstance(key, str) or not key.is_calendar or label is None:
                 parts.append(f"{key_name(key, self.lang)} = {label_name(key, label, self.lang)}")
-            elif key is query.calendar_unit and query.against is None:
-                whole = Period.parse(label)
-                period = whole.overlap(period or whole)
         parts.extend(filter_name(condition, self.lang) for condition in query.filters)
         if period:
             parts.append(period_name(period, self.lang))
         return ", ".join(parts)
+
+
+def _period_of(query: Query, row: Row) -> Period | None:
+    """The query's, or the part of it that the row's own month, say, takes."""
+    label = row.labels[query.by.index(query.calendar_unit)] if query.calendar_unit else None
+    if label is None:
+        return row.period
+    named = Period.parse(label)
+    return named.overlap(row.period or named)
 
 
 def _ranks(result: Result) -> Sequence[tuple[int, bool] | None]:

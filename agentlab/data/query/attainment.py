@@ -51,7 +51,7 @@ class Targets:
 def actuals_query(query: Query, targets: Targets, days: Period | None) -> Query:
     """The revenue at the targets' own level. Raises `QueryError` if they cannot answer."""
     by_time = [unit for unit in TimeUnit if targets.unit and not unit.is_finer_than(targets.unit)]
-    allowed = [*targets.columns, *by_time]
+    allowed: list[Key] = [*targets.columns, *by_time]
     fits = (
         set(query.measures) <= {REVENUE, TARGET, ATTAINMENT}
         and all(key in allowed for key in query.by)

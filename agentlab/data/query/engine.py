@@ -8,10 +8,12 @@ from typing import Any
 from agentlab.data.dataset import Dataset
 from agentlab.data.query.attainment import Targets, actuals_query, attainment_rows
 from agentlab.data.query.errors import QueryError
-from agentlab.data.query.keys import key_sql, labeller
+from agentlab.data.query.keys import key_sql, labeller, names_periods
 from agentlab.data.query.periods import Comparison, Period, TimeUnit
 from agentlab.data.query.statement import select_for
 from agentlab.data.query.terms import ATTAINMENT, TARGET, Query, Result, Row, is_total
+from agentlab.data.query.wording import key_name
+from agentlab.figures.text import fold
 
 MAX_GROUPS = 500_000
 
@@ -19,6 +21,7 @@ MAX_GROUPS = 500_000
 _CLOSED_DAYS = 3
 # Sparse data pauses for longer. Few pauses exceed this many times the mean one.
 _LONG_PAUSE = 4
+_TIME_HEADERS = ("year", "annee", "quarter", "trimestre", "month", "mois", "week", "semaine")
 
 
 def run_query(dataset: Dataset, query: Query, targets: Targets | None = None) -> Result:
@@ -30,6 +33,8 @@ def run_query(dataset: Dataset, query: Query, targets: Targets | None = None) ->
         )
     if TARGET in query.measures or ATTAINMENT in query.measures:
         return _against_targets(dataset, query, targets)
+    if query.against is not None:
+        _refuse_other_calendars(dataset, query)
     if query.against is not None and query.calendar_unit:
         return _compare_each_period(dataset, query, query.calendar_unit)
     if isinstance(query.against, str):
@@ -118,6 +123,17 @@ def _against_targets(dataset: Dataset, query: Query, targets: Targets | None) ->
     days = covered_days(dataset, query.period)[1] if targets.unit else None
     actuals = _run(dataset, actuals_query(query, targets, days))
     return Result(query, ranked(query, attainment_rows(query, targets, actuals)), actuals.sql)
+
+
+def _refuse_other_calendars(dataset: Dataset, query: Query) -> None:
+    """Rows kept or grouped by a `Year` column have no earlier self: the base would read as 0."""
+    columns = [key for key in query.by if isinstance(key, str)]
+    for key in (*columns, *(condition.key for condition in query.filters)):
+        if names_periods(dataset, key) or (isinstance(key, str) and fold(key) in _TIME_HEADERS):
+            raise QueryError(
+                f"A comparison sets its own dates, so it cannot also use {key_name(key, 'en')!r}.",
+                hint="Give one period instead, and group by day, week, month, quarter or year.",
+            )
 
 
 def _like_for_like(dataset: Dataset, query: Query, comparison: Comparison) -> Query:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
+from datetime import timedelta
 from typing import cast
 
 from agentlab.data.dataset import Column, Dataset
@@ -18,6 +20,7 @@ from agentlab.data.query.terms import (
     Key,
     Measure,
     Operator,
+    Query,
 )
 from agentlab.data.query.wording import label_name, phrase
 from agentlab.figures.numbers import find_numbers
@@ -145,6 +148,36 @@ def parse_labels(
             return (number_label(numbers[0].value),)
         expected = "a number such as 0.2 or 1500"
     raise LabelError(f"{name!r} cannot be {typed!r}.", hint=f"Write {expected}.", column=name)
+
+
+def with_dates_as_period(dataset: Dataset, query: Query) -> Query:
+    """`year=2025` and `Date>=2025-03` narrow the period, which a comparison can then shift."""
+    date = dataset.roles.get("date")
+    period, filters = query.period, []
+    for condition in query.filters:
+        key, label = condition.key, condition.values[0]
+        is_on_time = key.is_calendar if isinstance(key, TimeUnit) else date and key == date.name
+        if not is_on_time or label is None or condition.values[1:] or condition.operator == "!=":
+            filters.append(condition)
+            continue
+        kept = _days_kept(condition.operator, Period.parse(label))
+        period = kept.overlap(period or kept)
+        if period is None:
+            raise QueryError("No day meets all these conditions.", hint="Give one period.")
+    return replace(query, filters=filters, period=period)
+
+
+def _days_kept(operator: Operator, named: Period) -> Period:
+    match operator:
+        case ">=":
+            return Period(first=named.first)
+        case "<=":
+            return Period(last=named.last)
+        case ">":
+            return Period(first=named.last + timedelta(days=1))
+        case "<":
+            return Period(last=named.first - timedelta(days=1))
+    return named
 
 
 def _column_named(dataset: Dataset, text: str) -> Column | None:

@@ -22,6 +22,7 @@ from agentlab.figures.formatting import (
 
 _SIGNS = {"!=": "≠", ">=": "≥", "<=": "≤"}
 _CENTS_BELOW = 10_000
+_MOST_LABELS_NAMED = 6
 
 
 def phrase(name: str, lang: Language, **values: object) -> str:
@@ -73,7 +74,10 @@ def period_name(period: Period, lang: Language) -> str:
 
 
 def filter_name(condition: Filter, lang: Language) -> str:
-    labels = (label_name(condition.key, label, lang) for label in condition.values)
+    labels = [label_name(condition.key, label, lang) for label in condition.values]
+    if len(labels) > _MOST_LABELS_NAMED:
+        others = phrase("others", lang, count=len(labels) - _MOST_LABELS_NAMED + 1)
+        labels[_MOST_LABELS_NAMED - 1 :] = [others]
     sign = _SIGNS.get(condition.operator, condition.operator)
     return f"{key_name(condition.key, lang)} {sign} {' / '.join(labels)}"
 
