@@ -41,6 +41,8 @@ class Choice(_Part):
     """An expression over the columns, such as `"Quantity" * "Unit price"`."""
     otherwise: Texts = ()
     """Tried in order, when the file lacks a column that `value` names."""
+    name: str | None = None
+    """What reports call a `value` that is too long to read."""
     why: str = ""
 
 
@@ -48,16 +50,19 @@ class Deduction(Choice):
     """An amount taken off the revenue of each row. A blank is zero."""
 
     kind: Literal["discount", "refund", "tax", "shipping", "other"]
+    out_of: str | None = None
+    """Takes off this fraction, `value / out_of`, of what earlier deductions left. A refund of a
+    total that holds tax then takes back no tax that the revenue never held."""
 
 
 class LeaveOut(_Part):
     """Rows that are not sales. The first rule that fits a row gives its reason."""
 
     reason: str
-    """Any words. These are translated: cancelled, failed, draft, quote, pending, lost, open,
-    refunded, payout, transfer, fee, hold, test, not_a_sale, and those of `NOT_A_TRANSACTION`."""
+    """Any words. Those under [reason] in `execution/phrases.toml` are translated."""
     when: str
     """A condition, such as `lower("Status") IN ('void', 'cancelled')`."""
+    otherwise: Texts = ()
     why: str = ""
 
 
