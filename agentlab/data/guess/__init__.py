@@ -14,7 +14,6 @@ from agentlab.data.guess.flags import with_measure, with_other_flags
 from agentlab.data.guess.labels import choose_breakdowns, choose_customer, choose_product
 from agentlab.data.guess.ledgers import refuse_mixed_movements, sales_accounts
 from agentlab.data.guess.orders import Orders, names_an_order
-from agentlab.data.guess.privacy import is_personal
 from agentlab.data.guess.revenue import choose_revenue, tax_of
 from agentlab.data.guess.side_figures import side_figures
 from agentlab.data.guess.statuses import Statuses, among, find_statuses
@@ -66,7 +65,6 @@ def _described(table: RawTable, orders: Orders, options: ReadOptions) -> Recipe:
         customer=choice(choose_customer(table), "It tells the customers apart."),
         product=choice(choose_product(table), "It tells the products apart."),
         breakdowns=tuple(column.name for column in breakdowns),
-        share=tuple(c.name for c in breakdowns if not is_personal(c.name, c.counts)),
     )
 
 

@@ -170,23 +170,15 @@ class Numbers:
             if base.values[row] and result.values[row]
         ]
         best, fewest_misses = None, int((1 - _LEAST_AGREEMENT) * len(rows)) + 1
-        rounding = 0.51 if result.whole else 0.021
         for adjustments, values in self._all_outcomes(base) if rows else ():
             misses = 0
             for position, stated in rows:
-                misses += (
-                    abs(values[position] - stated)
-                    > min(rounding, abs(stated) / 50) + abs(stated) / 5000
-                )
+                misses += abs(values[position] - stated) > _rounding(stated, result.whole)
                 if misses >= fewest_misses:
                     break
             else:
                 best, fewest_misses = Identity(result, base, adjustments), misses
         return best
-
-    def equal(self, result: Amount, other: Amount) -> bool:
-        identity = self.identity(result, other)
-        return identity is not None and not identity.adjustments
 
     @cached_property
     def _adjusting(self) -> list[Amount]:
@@ -236,6 +228,12 @@ class Numbers:
         pairs = [(result.values[row], values[row]) for row in self._telling_rows]
         close = [abs(a - b) <= 0.011 + abs(a) / 1000 for a, b in pairs if a and b is not None]
         return bool(close) and sum(close) >= 0.9 * len(close)
+
+
+def _rounding(amount: float, whole: bool) -> float:
+    """Each term may have been rounded to the cent, or the result to the unit."""
+    to_the_unit = min(0.5, abs(amount) / 500) if whole else 0
+    return max(0.021, to_the_unit) + abs(amount) / 5000
 
 
 def pairs_of(amount: Amount, other: Amount) -> Iterator[tuple[float, float]]:

@@ -3,7 +3,6 @@
 import re
 
 from agentlab.data.cells import kind_of
-from agentlab.data.guess.privacy import CONTACT_PATTERN
 from agentlab.data.parsing import vocabulary as v
 from agentlab.data.parsing.roles import SUBJECTS, Figure, is_document, is_identifier, is_time
 from agentlab.data.parsing.words import mentions, without
@@ -13,7 +12,11 @@ MOST_BREAKDOWNS = 16
 _SHORT_TABLE_ROWS = 200
 _MOST_PERIODS = 60
 _TIME_OR_ORDER_NUMBER = re.compile(r"[0-9]{1,2}:[0-9:]+( ?[AaPp][Mm])?|#\S*[0-9]+")
-_CONTACT = re.compile(CONTACT_PATTERN, re.IGNORECASE)
+_CONTACT = re.compile(
+    r"(?i)\S@\S+\.[a-z]|https?://|^\+[0-9 ().-]{9,}$"
+    r"|^[0-9]+\w*,? .*\b(rue|avenue|ave|boulevard|blvd|chemin|street|st|road|rd|lane)\b"
+)
+"""An e-mail or web address, a phone number or a street address."""
 _NAMING = (v.IDENTIFIER, v.NAME, v.PROSE, v.QUALIFIER)
 
 
