@@ -142,7 +142,7 @@ class Recipe(_Part):
 
     per_order: PerOrder | None = None
     join: tuple[Join, ...] = ()
-    deduct: tuple[Deduction, ...] = ()
+    deduct: tuple[Deduction, ...] = Field((), max_length=8)
     leave_out: tuple[LeaveOut, ...] = ()
 
     def edited(self, **changes: Any) -> Self:

@@ -12,7 +12,7 @@ from agentlab.data.execution.expressions import (
     parse_expression,
     with_columns,
 )
-from agentlab.data.recipe import ROLES, Choice, PerOrder, Recipe, read_recipe
+from agentlab.data.recipe import ROLES, Choice, Deduction, PerOrder, Recipe, read_recipe
 from agentlab.errors import UserError
 from agentlab.figures.text import fold
 
@@ -65,7 +65,8 @@ def fit(recipe: Recipe, names: Sequence[str], *, lenient: bool = False) -> Recip
     headers = Headers(names, recipe.aliases)
 
     def usable(texts: Sequence[str], part: str, condition: bool = False) -> str | None:
-        trees = [(parse_condition if condition else parse_expression)(text) for text in texts]
+        parse = parse_condition if condition else parse_expression
+        trees = [parse(text) for text in texts]
         for text, tree in zip(texts, trees, strict=True):
             if not headers.missing_from(tree):
                 return headers.respelt(text, tree)
@@ -81,16 +82,20 @@ def fit(recipe: Recipe, names: Sequence[str], *, lenient: bool = False) -> Recip
         value = choice and usable([choice.value, *choice.otherwise], part)
         if choice is None or value is None:
             return None
-        return choice.model_copy(update={"value": value, "otherwise": ()})
+        is_first = not headers.missing_from(parse_expression(choice.value))
+        update = {"value": value, "otherwise": (), "name": choice.name if is_first else None}
+        if isinstance(choice, Deduction) and choice.out_of:
+            update["out_of"] = usable([choice.out_of], part)
+        return choice.model_copy(update=update)
 
     changes: dict[str, Any] = {role: chosen(getattr(recipe, role), role) for role in ROLES}
     changes["deduct"] = tuple(
         fitted for deduction in recipe.deduct if (fitted := chosen(deduction, "deduct"))
     )
     changes["leave_out"] = tuple(
-        rule.model_copy(update={"when": when})
+        rule.model_copy(update={"when": when, "otherwise": ()})
         for rule in recipe.leave_out
-        if (when := usable([rule.when], "leave_out", condition=True))
+        if (when := usable([rule.when, *rule.otherwise], "leave_out", condition=True))
     )
     if recipe.per_order and changes["order"]:
         weight = recipe.per_order.weight
@@ -105,11 +110,7 @@ def fit(recipe: Recipe, names: Sequence[str], *, lenient: bool = False) -> Recip
         )
     else:
         changes["per_order"] = None
-    if (
-        lenient
-        and recipe.tax == "excluded"
-        and _tax_steps(recipe.deduct) > _tax_steps(changes["deduct"])
-    ):
+    if _takes_off_tax(recipe.deduct) and not _takes_off_tax(changes["deduct"]):
         changes["tax"] = "unknown"
     return recipe.edited(
         headers=tuple(names),
@@ -121,8 +122,8 @@ def fit(recipe: Recipe, names: Sequence[str], *, lenient: bool = False) -> Recip
     )
 
 
-def _tax_steps(deductions: Iterable[Any]) -> int:
-    return sum(deduction.kind == "tax" for deduction in deductions)
+def _takes_off_tax(deductions: Iterable[Deduction]) -> bool:
+    return any(deduction.kind == "tax" for deduction in deductions)
 
 
 def system_recipe(recipes: Iterable[Recipe], names: Sequence[str]) -> Recipe | None:

@@ -8,11 +8,12 @@ from sqlglot import exp
 
 from agentlab.data.execution.expressions import column_names, parse_expression
 from agentlab.data.execution.fitting import Headers, header_key
-from agentlab.data.execution.links import Link, find_link, singular
+from agentlab.data.execution.links import BARE_KEYS, Link, find_link
 from agentlab.data.execution.plan import FILE
 from agentlab.data.execution.remarks import Remarks
 from agentlab.data.execution.stacking import Stack
 from agentlab.data.parsing.roles import is_document
+from agentlab.data.parsing.words import words
 from agentlab.data.questions import listed
 from agentlab.data.recipe import Choice, Join, PerOrder, Recipe, quoted
 from agentlab.data.sources.table import SHEET, RawTable
@@ -127,7 +128,7 @@ def _add_lookup(joined: Joined, other: Stack, join: Join, workspace: Workspace) 
     names: dict[str, str] = {}
     for header in carried:
         if header not in on.values():
-            names[header] = _free_name(header, other.stem, [*table.headers, *names.values()])
+            names[header] = _free_name(header, next(iter(on)), [*table.headers, *names.values()])
     added = "".join(f", lookup.{quoted(old)} AS {quoted(new)}" for old, new in names.items())
 
     def extended(rows: str) -> str:
@@ -175,12 +176,16 @@ def _one_row_for_each_key(
     return relation
 
 
-def _free_name(header: str, stem: str, taken: Sequence[str]) -> str:
-    """Among the sales, the bare `name` of a table of products is the `product name`."""
+def _free_name(header: str, key: str, taken: Sequence[str]) -> str:
+    """Among the sales, the bare `name` of a table of products is the `product name`.
+
+    The word comes from the key, since a model sees headers and must not see a file's name.
+    """
+    subject = " ".join(word for word in words(key) if word not in BARE_KEYS)
     headers = Headers(taken, {})
     name = header
     if headers.find(name) or header_key(name) in ("name", "nom", "id", "title", "description"):
-        name = f"{singular(stem)} {header}"
+        name = f"{subject} {header}".strip()
     while headers.find(name):
         name += " 2"
     return name

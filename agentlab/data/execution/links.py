@@ -9,7 +9,7 @@ from agentlab.data.execution.stacking import Stack
 from agentlab.data.parsing.roles import is_document, is_identifier
 from agentlab.data.sources.table import SHEET, RawColumn
 
-_BARE_KEYS = ("id", "key", "code", "no", "number", "ref", "reference", "name", "nom", "numero")
+BARE_KEYS = ("id", "key", "code", "no", "number", "ref", "reference", "name", "nom", "numero")
 _LEAST_FOUND = 0.5
 _LEAST_FOUND_UNDER_ANOTHER_NAME = 0.9
 _LEAST_DISTINCT = 0.8
@@ -26,7 +26,7 @@ class Link:
     """Whether the other table is meant to have one row for each key."""
 
 
-def singular(name: str) -> str:
+def _singular(name: str) -> str:
     name = name.lower()
     return name.removesuffix("ies") + "y" if name.endswith("ies") else name.removesuffix("s")
 
@@ -59,11 +59,11 @@ def _least_found(column: RawColumn, key: RawColumn, stem: str, leads: bool) -> f
     ours, theirs, subject = (
         header_key(column.name),
         header_key(key.name),
-        header_key(singular(stem)),
+        header_key(_singular(stem)),
     )
-    if theirs in _BARE_KEYS:
+    if theirs in BARE_KEYS:
         # `customer_id` refers to the `id` of customers, while two `id` columns are unrelated.
-        named = next((ours.replace(word, "", 1) for word in _BARE_KEYS if word in ours), ours)
+        named = next((ours.replace(word, "", 1) for word in BARE_KEYS if word in ours), ours)
         if named and (named in subject or subject in named):
             return _LEAST_FOUND
     elif ours == theirs and (is_identifier(key.name) or is_document(key.name)):

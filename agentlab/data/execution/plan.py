@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
+from operator import add
 from typing import Protocol, cast
 
 from sqlglot import exp
@@ -112,6 +113,10 @@ class _Planner:
 
     def plan(self) -> tuple[exp.Select, Layout]:
         cells = self._typed_cells()
+        rows = _select(cells, self.source.relation())
+        if self.recipe.per_order:
+            rows = self._spread_over_lines(rows, list(cells))
+
         roles = {role: self._role(role) for role in self.trees}
         plain = roles.get("revenue")
         deductions = self._deductions()
@@ -120,10 +125,6 @@ class _Planner:
         if rules:
             tests = [exp.If(this=test, true=exp.convert(reason)) for reason, test in rules]
             self.pending[LEFT_OUT] = exp.Case(ifs=tests)
-
-        rows = _select(cells, self.source.relation())
-        if self.recipe.per_order:
-            rows = self._spread_over_lines(rows, list(cells))
         rows = self._with_pending(rows)
         roles |= self._net_amounts(roles, deductions)
         rows = self._with_pending(rows)
@@ -156,7 +157,8 @@ class _Planner:
             if role != "date" or not self.date_parts:
                 yield tree, _kind_of_role(role)
         for deduction in self.recipe.deduct:
-            yield parse_expression(deduction.value), "number"
+            for text in filter(None, (deduction.value, deduction.out_of)):
+                yield parse_expression(text), "number"
         for rule in self.recipe.leave_out:
             yield parse_condition(rule.when), None
         if self.recipe.per_order and self.recipe.per_order.weight:
@@ -200,30 +202,34 @@ class _Planner:
         self.pending[f"_{name}_"] = value
         return Column(label, kind, f"_{name}_")
 
-    def _evaluated(self, name: str, text: str, kind: Kind) -> Column:
-        tree = parse_expression(text)
-        if isinstance(tree, exp.Column) and self.kinds[tree.name] == kind:
-            return self.columns[tree.name]
-        return self._computed(name, in_words(text), kind, executable(tree, kind, self.kinds))
-
     def _role(self, role: str) -> Column:
-        text = getattr(self.recipe, role).value
+        choice, tree, kind = getattr(self.recipe, role), self.trees[role], _kind_of_role(role)
         if role == "date" and self.date_parts:
             return Column(", ".join(filter(None, self.date_parts)), "date", _ASSEMBLED_DATE)
-        return self._evaluated(f"stated_{role}", text, _kind_of_role(role))
+        if isinstance(tree, exp.Column) and self.kinds[tree.name] == kind:
+            return self.columns[tree.name]
+        label = choice.name or in_words(choice.value)
+        return self._computed(f"stated_{role}", label, kind, executable(tree, kind, self.kinds))
+
+    def _number(self, text: str) -> exp.Expr:
+        return executable(parse_expression(text), "number", self.kinds)
 
     def _deductions(self) -> tuple[Column, ...]:
-        """Only a refund is taken from a row that has no amount."""
-        if "revenue" not in self.trees:
+        if self.recipe.revenue is None:
             return ()
         columns = []
+        plain = remainder = self._number(self.recipe.revenue.value)
         for index, deduction in enumerate(self.recipe.deduct):
-            value = executable(parse_expression(deduction.value), "number", self.kinds)
-            if deduction.kind != "refund":
-                amount = executable(self.trees["revenue"], "number", self.kinds)
-                value = exp.case().when(amount.is_(exp.null()).not_(), value)
-            label = in_words(deduction.value)
+            value = self._number(deduction.value)
+            if deduction.out_of:
+                fraction = self._number(f"({deduction.value}) / ({deduction.out_of})")
+                value = exp.cast(remainder, "double") * fraction
+            elif deduction.kind != "refund":
+                # Only a refund is taken from a row that has no amount.
+                value = exp.case().when(plain.is_(exp.null()).not_(), value)
+            label = deduction.name or in_words(deduction.value)
             columns.append(self._computed(f"deduction_{index}", label, "number", value))
+            remainder = remainder - _or_zero(value.copy())
         return tuple(columns)
 
     def _rules(self) -> list[tuple[str, exp.Expr]]:
@@ -246,10 +252,10 @@ class _Planner:
                 if deduction.kind == role:
                     parts.append(column)
             if parts:
-                total = reduce(exp.Expr.__add__, (_or_zero(part.sql) for part in parts))
+                total = reduce(add, (_or_zero(part.sql) for part in parts))
                 amounts[role] = self._computed(role, role, "number", total)
         plain = roles["revenue"]
-        taken = reduce(exp.Expr.__add__, (_or_zero(column.sql) for column in deductions))
+        taken = reduce(add, (_or_zero(column.sql) for column in deductions))
         alone = exp.Nullif(this=-taken, expression=exp.convert(0))
         net = exp.Coalesce(this=plain.sql - taken, expressions=[alone])
         amounts["revenue"] = self._computed("revenue", plain.name, "number", net)
@@ -283,8 +289,7 @@ class _Planner:
             order = exp.DPipe(this=prefix, expression=order)
         weight: exp.Expr = exp.convert(1)
         if self.recipe.per_order.weight:
-            tree = parse_expression(self.recipe.per_order.weight)
-            weight = exp.Abs(this=_or_zero(executable(tree, "number", self.kinds)))
+            weight = _or_zero(self._number(self.recipe.per_order.weight))
         self.pending = {"_order_": order, "_weight_": self.source.decimal(weight)}
         rows = self._with_pending(rows)
 
@@ -321,7 +326,7 @@ class _Planner:
 
         def part(weighed: str, counted: str) -> exp.Expr:
             fraction: exp.Expr = exp.maybe_parse(
-                f'CASE WHEN "_whole_" > 0 THEN CAST({weighed} AS DOUBLE) / "_whole_"'
+                f'CASE WHEN "_whole_" <> 0 THEN CAST({weighed} AS DOUBLE) / "_whole_"'
                 f' ELSE CAST({counted} AS DOUBLE) / "_lines_" END'
             )
             return self.source.decimal(amount * fraction)
