@@ -1,23 +1,30 @@
 """A finished analysis, and its JSON document."""
 
-from dataclasses import asdict, dataclass
-from decimal import Decimal
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from agentlab.analyst.report.document import Draft
-from agentlab.analyst.report.facts import breakdown_of
-from agentlab.analyst.review import Checks
+from agentlab.analyst.report.edition import Edition
 from agentlab.errors import ExitCode
 from agentlab.runs.events import Status
 
 REPORT = "rapport.md"
-_MOST_MEMBERS_LISTED = 5_000
 
 
-class Findings(BaseModel):
+class Checks(BaseModel):
+    """The figures of a report by verdict. One that code wrote is verified by construction."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+    verified: int = 0
+    wrong: int = 0
+    unchecked: int = 0
+    from_code: int = 0
+
+
+class Outcome(BaseModel):
     """What the journal's last line keeps. It names no member, since some are people."""
 
     model_config = ConfigDict(frozen=True, defer_build=True)
@@ -31,9 +38,9 @@ class Findings(BaseModel):
 @dataclass(frozen=True)
 class Analysis:
     folder: Path
-    draft: Draft
+    edition: Edition
     markdown: str
-    findings: Findings
+    outcome: Outcome
     status: Status
     reason: str | None
     """Why the model did not write the report, when one was asked to."""
@@ -42,49 +49,37 @@ class Analysis:
     cost_usd: float | None
     changed: tuple[str, ...]
     """The inputs that differed when the run was resumed."""
+    was_complete: bool = False
+    """Nothing was written: `markdown` is the report, and `edition` only has its figures."""
 
     @property
     def exit_code(self) -> ExitCode:
         if self.status == "stopped":
             return ExitCode.STOPPED
-        failed = self.status == "partial" or self.findings.checks.wrong
+        failed = self.status == "partial" or self.outcome.checks.wrong
         return ExitCode.CHECK_FAILED if failed else ExitCode.DONE
 
     def as_json(self) -> dict[str, Any]:
-        facts, reading = self.draft.facts, self.draft.sales.reading
+        report = self.edition.report
         return {
             "status": self.status,
             "reason": self.reason,
             "simulated": self.simulated,
             "folder": str(self.folder),
-            "reading": {
-                "rows": reading.rows,
-                "measure": reading.measure,
-                "quantity": reading.quantity,
-                "date_column": reading.date_column,
-                "currency": reading.currency,
-                "notes": [getattr(note, self.draft.words.lang) for note in reading.notes],
-            },
-            "total": _number(facts.total.amount),
-            "by_month": {month: _number(cell.amount) for month, cell in facts.months.items()},
-            "undated": _number(facts.undated.amount) if facts.undated else 0,
-            "by": {each.name: self._members(each.name) for each in self.draft.sales.dimensions},
-            "checks": asdict(self.findings.checks),
-            "written_by": self.findings.written_by,
-            "charts": list(self.findings.charts),
+            **report.totals,
+            "findings": [
+                {
+                    "kind": finding.kind,
+                    "text": str(finding.text),
+                    "amount": round(float(finding.amount), 2),
+                    "members": dict(finding.members),
+                }
+                for finding in report.findings
+            ],
+            "checks": self.outcome.checks.model_dump(),
+            "written_by": self.outcome.written_by,
+            "charts": list(self.outcome.charts),
             "calls": self.calls,
             "cost_usd": self.cost_usd,
             "changed": list(self.changed),
         }
-
-    def _members(self, column: str) -> dict[str, float]:
-        breakdown = breakdown_of(self.draft.sales, column, _MOST_MEMBERS_LISTED)
-        amounts = {label: cell.amount for label, cell in breakdown.top.items()}
-        for phrase, cell in breakdown.remainders.items():
-            label = self.draft.words.plain(phrase)
-            amounts[label] = amounts.get(label, 0) + cell.amount
-        return {label: _number(amount) for label, amount in amounts.items()}
-
-
-def _number(amount: Decimal) -> float:
-    return float(amount) if amount % 1 else int(amount)

@@ -2,37 +2,27 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-
-from agentlab.figures.escaping import escape
-
-
-@dataclass(frozen=True)
-class Label:
-    """Text from a cell of the user's data."""
-
-    column: str
-    text: str
+from typing import Literal
 
 
 @dataclass(frozen=True)
 class Figure:
-    """A computed value, and how it is printed. A percentage's value is in percent."""
+    """A computed value, and how it is printed. A percentage's value is a fraction."""
 
     text: str
     value: float
-
-
-Part = str | Label | Figure
-"""A plain string is ours: a phrase, a period or a column's name."""
+    unit: Literal["money", "number", "percent"]
 
 
 @dataclass(frozen=True)
 class Sentence:
-    parts: tuple[Part, ...] = ()
+    """Plain text, which each format escapes in its own way."""
+
+    parts: tuple[str | Figure, ...] = ()
 
     @classmethod
     def joined(cls, sentences: Iterable["Sentence"]) -> "Sentence":
-        parts: list[Part] = []
+        parts: list[str | Figure] = []
         for sentence in sentences:
             if parts and sentence.parts:
                 parts.append(" ")
@@ -42,13 +32,8 @@ class Sentence:
     def __bool__(self) -> bool:
         return bool(self.parts)
 
-    @property
-    def text(self) -> str:
+    def __str__(self) -> str:
         return "".join(part if isinstance(part, str) else part.text for part in self.parts)
-
-    @property
-    def markdown(self) -> str:
-        return escape(self.text)
 
     @property
     def figures(self) -> list[Figure]:

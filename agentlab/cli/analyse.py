@@ -1,18 +1,27 @@
 """`agentlab analyse`."""
 
+from dataclasses import replace
 from typing import Annotated
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
-from agentlab.cli import options, reading_options
+from agentlab.cli import options
+from agentlab.cli.reading_options import Sources, with_reading_flags
+from agentlab.data.options import ReadOptions
 
 
+@with_reading_flags
 def analyse(
-    file: Annotated[
-        str, Argument(metavar="FILE", help="A CSV, Excel or Parquet export, or a database URL.")
-    ],
+    sources: Sources,
+    reading: ReadOptions,
+    by: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="A breakdown to show. Repeatable.")
+    ] = None,
+    targets: Annotated[
+        str | None, Option(metavar="FILE", help="Targets, by period and member.")
+    ] = None,
     question: Annotated[
-        str | None, Option(metavar="TEXT", help="Ask anything of the file. Needs a model.")
+        str | None, Option(metavar="TEXT", help="Ask anything of the data. Needs a model.")
     ] = None,
     lang: Annotated[
         str | None, Option(metavar="fr|en", help="Language of the report. Default: fr.")
@@ -30,22 +39,13 @@ def analyse(
     budget: options.Budget = None,
     out: options.Out = None,
     as_json: options.AsJson = False,
-    measure: reading_options.Measure = None,
-    date_column: reading_options.DateColumn = None,
-    date_order: reading_options.DateOrder = None,
-    sheet: reading_options.Sheet = None,
-    encoding: reading_options.Encoding = None,
-    table: reading_options.Table = None,
-    decimal: reading_options.DecimalMark = None,
-    currency: reading_options.Currency = None,
 ) -> None:
-    """Write a sales report with charts, in which every figure is computed and checked."""
+    """Write a sales report with charts, in which code computes every figure."""
     import asyncio
 
-    from agentlab.analyst.reading import ReadOptions
     from agentlab.api import analyses
     from agentlab.config import by_role, load_settings
-    from agentlab.render.analysis import show_analysis, show_brief
+    from agentlab.render.analysis import show_analysis
     from agentlab.render.console import notice
 
     settings = load_settings(
@@ -56,19 +56,24 @@ def analyse(
         model=by_role("--model", model),
         thinking=by_role("--thinking", thinking),
     )
-    reading = ReadOptions(
-        measure, date_column, date_order, sheet, encoding, table, decimal, currency
-    )
+    reading = replace(reading, by=tuple(by or ()))
     if dry_run:
+        from agentlab.render.questions import show_brief
+
         preview = analyses.preview_analysis(
-            file, question=question, reading=reading, settings=settings
+            sources, question=question, reading=reading, targets=targets, settings=settings
         )
         show_brief(asyncio.run(preview), as_json=as_json)
         return
-    analysis = asyncio.run(
-        analyses.analyse(
-            file, question=question, reading=reading, settings=settings, out=out, notify=notice
-        )
+    writing = analyses.analyse(
+        sources,
+        question=question,
+        reading=reading,
+        targets=targets,
+        settings=settings,
+        out=out,
+        notify=notice,
     )
+    analysis = asyncio.run(writing)
     show_analysis(analysis, as_json=as_json)
     raise Exit(analysis.exit_code)

@@ -1,135 +1,214 @@
-"""Bar charts as PNG. Pillow draws one in a tenth of the time that importing matplotlib takes."""
+"""A report's charts as PNG, small enough in inches that their text reads on a phone.
 
-from collections.abc import Iterator
-from functools import cache
-from importlib.util import find_spec
+Labels are placed as plain text and margins are worked out from their length: matplotlib's own
+ticks and layout engines would take most of the time of a small report.
+"""
+
+import unicodedata
+import warnings
+from collections.abc import Callable, Sequence
 from io import BytesIO
 from itertools import groupby
-from math import ceil, floor, log10
-from pathlib import Path
+from math import ceil, isnan
+from typing import Any
 
-from PIL import Image, ImageDraw, ImageFont
-from PIL.PngImagePlugin import PngInfo
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
-from agentlab.analyst.report.charts import Bar, Chart
+from agentlab.analyst.charts import Bar, Chart, Columns, Lines, Ranking, Tick
+from agentlab.analyst.wording import Wording
 from agentlab.figures.escaping import one_line
-from agentlab.figures.formatting import format_number
 
-_WIDTH, _MARGIN, _TOP = 1400, 40, 130
-_TIMELINE_HEIGHT, _ROW_HEIGHT = 680, 52
-_INK, _FAINT, _GRID = "#1f2933", "#52606d", "#e1e6eb"
-_GAIN, _LOSS, _MUTED = "#2563a8", "#c2412d", "#b4bec9"
-_TEXT_SIZE = 22
-
-
-def draw_chart(chart: Chart) -> bytes:
-    is_timeline = chart.kind == "timeline"
-    height = _TIMELINE_HEIGHT if is_timeline else _TOP + _ROW_HEIGHT * len(chart.bars) + _MARGIN
-    image = Image.new("RGB", (_WIDTH, height), "white")
-    pen = ImageDraw.Draw(image)
-    room = _WIDTH - 2 * _MARGIN
-    pen.text((_MARGIN, 32), _fitted(chart.title, room, 32), _INK, _font(32))
-    _write(pen, _MARGIN, 92, _fitted(chart.note, room), "lm", _FAINT)
-    (_draw_timeline if is_timeline else _draw_ranking)(pen, chart)
-    metadata = PngInfo()
-    metadata.add_text("Title", one_line(chart.title))
-    png = BytesIO()
-    image.save(png, "PNG", pnginfo=metadata, compress_level=3)
-    return png.getvalue()
+# Lengths are in points.
+_WIDTH, _HEIGHT, _EDGE = 380, 220, 4
+_ROW_HEIGHT, _LEGEND_ROW = 21, 15
+_TEXT, _SMALL, _TITLE = 9.5, 8.5, 10.5
+_DPI = 200
+_INK, _FAINT, _GRID = "#1c2733", "#5b6875", "#e3e8ed"
+_TONES = {"plain": "#2b5f9e", "muted": "#b9c3cd", "good": "#1f8a5b", "bad": "#c8402f"}
+_LINE_COLOURS = ("#2b5f9e", "#e08a1e", "#1f8a5b", "#8e5ba6", "#7d8894")
+_FADING_COLOURS = ("#2b5f9e", "#8fb0d8", "#cdd5dd")
 
 
-def _draw_ranking(pen: ImageDraw.ImageDraw, chart: Chart) -> None:
-    labels = [_fitted(bar.label, _WIDTH * 0.36) for bar in chart.bars]
-    left = _MARGIN + max(map(_length, labels)) + 16
-    right = _WIDTH - _MARGIN - max(_length(bar.written) for bar in chart.bars) - 12
-    low, high = _extent(chart)
-    scale = max(right - left, 1) / (high - low)
-    zero = left - low * scale
+def draw_chart(chart: Chart, words: Wording) -> bytes:
+    top = 38 if chart.note else 26
+    height = top + _ROW_HEIGHT * len(chart.bars) + _EDGE if isinstance(chart, Ranking) else _HEIGHT
+    sheet = _Sheet(height)
+    sheet.write(_EDGE, 10, _fitted(chart.title, _WIDTH * 0.86, _TITLE), _TITLE, weight="bold")
+    sheet.write(_EDGE, 25, _fitted(chart.note, _WIDTH, _SMALL), _SMALL, _FAINT)
+    match chart:
+        case Ranking():
+            _draw_ranking(sheet, chart, top)
+        case Columns():
+            _draw_columns(sheet, chart, top, words)
+        case Lines():
+            _draw_lines(sheet, chart, top, words)
+    return sheet.png(one_line(chart.title))
+
+
+class _Sheet:
+    """A figure whose coordinates are points from its top left corner."""
+
+    def __init__(self, height: float) -> None:
+        self.height = height
+        self.figure = Figure((_WIDTH / 72, height / 72), _DPI, facecolor="white", layout="none")
+        self.axes: Axes = self.figure.add_axes((0, 0, 1, 1))
+        self.axes.set_axis_off()
+        self.axes.set(xlim=(0, _WIDTH), ylim=(height, 0))
+
+    def write(
+        self, x: float, y: float, text: str, size: float = _TEXT, colour: str = _INK, **style: Any
+    ) -> None:
+        if text:
+            # A label such as "$5 to $10" is no formula.
+            style |= {"parse_math": False, "usetex": False, "family": "DejaVu Sans"}
+            self.axes.text(x, y + 0.35 * size, text, size=size, color=colour, **style)
+
+    def line(self, xs: Sequence[float], ys: Sequence[float], colour: str, **style: Any) -> None:
+        self.axes.plot(xs, ys, color=colour, **{"linewidth": 0.7, "zorder": 0} | style)
+
+    def boxes(self, boxes: Sequence[tuple[float, ...]], bars: Sequence[Bar]) -> None:
+        corners = [[(x, y), (far_x, y), (far_x, far_y), (x, far_y)] for x, y, far_x, far_y in boxes]
+        colours = [_TONES[bar.tone] for bar in bars]
+        self.axes.add_collection(PolyCollection(corners, facecolors=colours, linewidths=0), False)
+
+    def png(self, title: str) -> bytes:
+        file = BytesIO()
+        with warnings.catch_warnings():
+            # The page and the tables show the label that the font cannot.
+            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not")
+            options = {"compress_level": 2}
+            self.figure.savefig(
+                file, format="png", dpi=_DPI, metadata={"Title": title}, pil_kwargs=options
+            )
+        return file.getvalue()
+
+
+def _draw_ranking(sheet: _Sheet, chart: Ranking, top: float) -> None:
+    labels = [_fitted(bar.tick.label, _WIDTH * 0.44, _TEXT) for bar in chart.bars]
+    values = [bar.figure.value for bar in chart.bars]
+    left = _EDGE + max(map(_length, labels)) + 8
+    right = _WIDTH - _EDGE - max(_length(bar.figure.text) for bar in chart.bars) - 6
+    x = _scale(min(0, *values), max(0, *values), left, right)
+    boxes = []
     for row, (bar, label) in enumerate(zip(chart.bars, labels, strict=True)):
-        middle = _TOP + (row + 0.5) * _ROW_HEIGHT
-        start, end = sorted((zero, zero + float(bar.value) * scale))
-        pen.rectangle((start, middle - 17, end, middle + 17), _colour(bar))
-        _write(pen, left - 16, middle, label, "rm")
-        _write(pen, end + 12, middle, bar.written, "lm")
-    pen.line((zero, _TOP, zero, _TOP + _ROW_HEIGHT * len(labels)), _FAINT)
+        middle = top + (row + 0.5) * _ROW_HEIGHT
+        boxes.append((x(0), middle - 7, x(bar.figure.value), middle + 7))
+        sheet.write(_EDGE, middle, label)
+        sheet.write(x(max(bar.figure.value, 0)) + 5, middle, bar.figure.text)
+    sheet.boxes(boxes, chart.bars)
+    sheet.line([x(0), x(0)], [top, top + _ROW_HEIGHT * len(labels)], _FAINT)
 
 
-def _draw_timeline(pen: ImageDraw.ImageDraw, chart: Chart) -> None:
-    ticks = dict(_ticks(chart))
-    low, high = min(ticks), max(ticks)
-    left, right = _MARGIN + max(map(_length, ticks.values())) + 12, _WIDTH - _MARGIN
-    bottom = _TIMELINE_HEIGHT - 100
-    slot = (right - left) / len(chart.bars)
-
-    def y(value: float) -> float:
-        return bottom - (value - low) / (high - low) * (bottom - _TOP - 20)
-
-    for tick, written in ticks.items():
-        pen.line((left, y(tick), right, y(tick)), _GRID if tick else _FAINT)
-        _write(pen, left - 12, y(tick), written, "rm", _FAINT)
-    every = ceil((max(_length(bar.label) for bar in chart.bars) + 12) / slot)
-    # A step that divides 12 labels the same months in every year.
-    every = next((step for step in (1, 2, 3, 4, 6) if step >= every), 12)
-    values_fit = all(_length(bar.written, 18) < slot - 4 for bar in chart.bars)
-    for index, bar in enumerate(chart.bars):
-        middle, half = left + (index + 0.5) * slot, min(slot * 0.38, 70)
-        top, base = sorted((y(0), y(float(bar.value))))
-        pen.rectangle((middle - half, top, middle + half, base), _colour(bar))
-        if index % every == 0:
-            _write(pen, middle, bottom + 24, bar.label, "mm")
-        if values_fit and bar.value:
-            pen.text((middle, top - 6), bar.written, _INK, _font(18), "md")
-    start = left
-    for group, bars in groupby(chart.bars, key=lambda bar: bar.group):
-        end = start + slot * len(list(bars))
-        pen.line((start + 3, bottom + 46, end - 3, bottom + 46), _MUTED, 2)
-        if _length(group) < end - start + _MARGIN:
-            _write(pen, (start + end) / 2, bottom + 68, group, "mm", _FAINT)
-        start = end
+def _draw_columns(sheet: _Sheet, chart: Columns, top: float, words: Wording) -> None:
+    values = [bar.figure.value for bar in chart.bars]
+    is_money = chart.bars[0].figure.unit == "money"
+    ticks = [bar.tick for bar in chart.bars]
+    frame = _Frame(sheet, top, ticks, values, words, is_money=is_money)
+    half = min(frame.slot * 0.38, 24)
+    boxes = [
+        (frame.x(n) - half, frame.y(0), frame.x(n) + half, frame.y(value))
+        for n, value in enumerate(values)
+    ]
+    sheet.boxes(boxes, chart.bars)
+    if all(_length(bar.figure.text, _SMALL) < frame.slot - 2 for bar in chart.bars):
+        for n, bar in enumerate(chart.bars):
+            above = frame.y(max(bar.figure.value, 0)) - 7
+            sheet.write(frame.x(n), above, bar.figure.text, _SMALL, ha="center")
 
 
-def _extent(chart: Chart) -> tuple[float, float]:
-    """Bars are only honest from zero."""
-    values = [0.0, *(float(bar.value) for bar in chart.bars)]
-    return (min(values), max(values)) if any(values) else (0, 1)
+def _draw_lines(sheet: _Sheet, chart: Lines, top: float, words: Wording) -> None:
+    colours = _FADING_COLOURS if chart.fades else _LINE_COLOURS
+    x, y = float(_EDGE), top + 3
+    for name, colour in zip(chart.lines, colours, strict=False):
+        label = _fitted(name, _WIDTH * 0.42, _SMALL)
+        if x + 16 + _length(label, _SMALL) > _WIDTH:
+            x, y = _EDGE, y + _LEGEND_ROW
+        sheet.line([x + 1, x + 11], [y, y], colour, linewidth=2.5)
+        sheet.write(x + 16, y, label, _SMALL)
+        x += 26 + _length(label, _SMALL)
+
+    values = [value for line in chart.lines.values() for value in line if not isnan(value)]
+    frame = _Frame(sheet, y + 8, chart.ticks, values, words, is_money=chart.is_money)
+    for rank, (line, colour) in enumerate(zip(chart.lines.values(), colours, strict=False)):
+        xs, ys = [frame.x(n) for n in range(len(line))], [frame.y(value) for value in line]
+        dots = {"marker": "o", "markersize": 2.5} if len(line) <= 12 else {}
+        sheet.line(xs, ys, colour, linewidth=1.7, zorder=10 - rank, **dots)
 
 
-def _ticks(chart: Chart) -> Iterator[tuple[float, str]]:
-    low, high = _extent(chart)
-    power = floor(log10((high - low) / 6))
-    step = next(n * 10.0**power for n in (1, 2, 5, 10) if n * 10.0**power * 6 >= high - low)
-    for index in range(floor(low / step), ceil(high / step) + 1):
-        yield index * step, format_number(index * step, chart.lang, max(-power, 0))
+class _Frame:
+    """The grid and both axes of a chart over time. Values are always measured from zero."""
+
+    def __init__(
+        self,
+        sheet: _Sheet,
+        top: float,
+        ticks: Sequence[Tick],
+        values: Sequence[float],
+        words: Wording,
+        *,
+        is_money: bool,
+    ) -> None:
+        low, high = min([0, *values]), max([0, *values])
+        locator = MaxNLocator(5, steps=[1, 2, 5, 10], integer=not is_money)
+        levels = [float(level) for level in locator.tick_values(low, high if high > low else 1)]
+        texts = [
+            (words.short_money(level, trim=True) if is_money else words.number(level)).text
+            for level in levels
+        ]
+        self.left = _EDGE + max(_length(text, _SMALL) for text in texts) + 6
+        self.slot = (_WIDTH - _EDGE - self.left) / len(ticks)
+        bottom = sheet.height - (34 if ticks[0].group else 20)
+        self.y = _scale(levels[0], levels[-1], bottom, top + 10)
+        for level, text in zip(levels, texts, strict=True):
+            y = self.y(level)
+            sheet.line([self.left, _WIDTH - _EDGE], [y, y], _GRID if level else _FAINT)
+            sheet.write(self.left - 5, y, text, _SMALL, _FAINT, ha="right")
+        self._label(sheet, ticks, bottom)
+
+    def x(self, index: float) -> float:
+        return self.left + (index + 0.5) * self.slot
+
+    def _label(self, sheet: _Sheet, ticks: Sequence[Tick], bottom: float) -> None:
+        needed = ceil((max(_length(tick.label, _SMALL) for tick in ticks) + 1) / self.slot)
+        # A step that divides 12 labels the same months in every year.
+        every = next((step for step in (1, 2, 3, 4, 6) if step >= needed), 12)
+        for index in range(0, len(ticks), every):
+            sheet.write(self.x(index), bottom + 10, ticks[index].label, _SMALL, _FAINT, ha="center")
+        start = self.left
+        for group, members in groupby(ticks, key=lambda tick: tick.group):
+            end = start + self.slot * len(list(members))
+            if group:
+                sheet.line([start + 1.5, end - 1.5], [bottom + 19] * 2, _TONES["muted"])
+            if _length(group, _SMALL) < end - start + 2 * _EDGE:
+                sheet.write((start + end) / 2, bottom + 27, group, _SMALL, ha="center")
+            start = end
 
 
-def _colour(bar: Bar) -> str:
-    return _MUTED if bar.muted else _LOSS if bar.value < 0 else _GAIN
+def _scale(low: float, high: float, start: float, end: float) -> Callable[[float], float]:
+    return lambda value: start + (value - low) / ((high - low) or 1) * (end - start)
 
 
-def _write(
-    pen: ImageDraw.ImageDraw, x: float, y: float, text: str, anchor: str, colour: str = _INK
-) -> None:
-    pen.text((x, y), text, colour, _font(_TEXT_SIZE), anchor)
-
-
-def _fitted(text: str, room: float, size: int = _TEXT_SIZE) -> str:
-    """Cut in the middle: long labels often differ only at their end."""
+def _fitted(text: str, room: float, size: float) -> str:
+    """Cut near the end, keeping its last letters: long labels often differ only there."""
     shown = whole = one_line(text)
-    kept = min(len(whole) // 2, 60)
-    while kept > 1 and (len(shown) > 125 or _length(shown, size) > room):
+    kept = min(len(whole), 100)
+    while kept > 8 and _length(shown, size) > room:
         kept -= 1
-        shown = f"{whole[:kept]}…{whole[-kept:]}"
+        shown = f"{whole[: kept - 6].rstrip()}…{whole[-6:]}"
     return shown
 
 
-def _length(text: str, size: int = _TEXT_SIZE) -> float:
-    return _font(size).getlength(text)
+def _length(text: str, size: float = _TEXT) -> float:
+    """A close estimate for DejaVu Sans."""
+    return size * sum(map(_ems, text))
 
 
-@cache
-def _font(size: int) -> ImageFont.FreeTypeFont:
-    """The font that ships with matplotlib, found without importing it."""
-    spec = find_spec("matplotlib")
-    assert spec is not None
-    file = Path(str(spec.origin)).parent / "mpl-data" / "fonts" / "ttf" / "DejaVuSans.ttf"
-    return ImageFont.truetype(file, size, layout_engine=ImageFont.Layout.BASIC)
+def _ems(character: str) -> float:
+    if character in " \u00a0\u202f.,'’-:;()/|!iIjlftr":
+        return 0.34
+    if character in "mwMW%…@" or unicodedata.east_asian_width(character) == "W":
+        return 0.95
+    return 0.7 if character.isupper() else 0.62

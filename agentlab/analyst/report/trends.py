@@ -1,198 +1,179 @@
-"""What changed over time. Only like periods are compared."""
+"""How the sales moved, whether or not that is a finding."""
 
-from collections.abc import Iterator, Mapping
-from decimal import Decimal
+from collections.abc import Iterator
+from itertools import pairwise
+from math import nan
 
-from agentlab.analyst.report.facts import MEMBERS_SHOWN, NOTHING, Change, Comparison, Facts
-from agentlab.analyst.report.overview import share_clause, totals_table
-from agentlab.analyst.report.periods import AnyPeriod, Period, month_label, years_of
-from agentlab.analyst.report.wording import Wording, table
-from agentlab.analyst.sales import Totals
-from agentlab.figures.escaping import escape
-from agentlab.figures.formatting import format_day
+import numpy as np
 
-_YEARS_PER_TABLE = 4
-_EMPTY_MONTHS_NAMED = 6
+from agentlab.analyst.charts import Lines, Tick
+from agentlab.analyst.findings.customers import Cohorts
+from agentlab.analyst.findings.finding import Search
+from agentlab.analyst.findings.periods import change_sentence
+from agentlab.analyst.findings.targets import Attainment, gaps_chart, score_sentence
+from agentlab.analyst.report.parts import Picture, Point
+from agentlab.analyst.sentences import Sentence
+from agentlab.analyst.timeline import Comparison, Timeline
+from agentlab.data.query import Period, TimeUnit
+
+_MOST_YEARS = 4
+_IN_SEASON = 0.15
+# Twelve unrelated pairs correlate this much about one time in two hundred.
+_LEAST_LIKENESS = 0.7
+_MOST_HOLES_NAMED = 4
+_LEAST_PRICE_EFFECT = 0.01
 
 
-def findings(facts: Facts, words: Wording) -> Iterator[str]:
-    if not (facts.months or facts.comparisons):
-        yield words("trend_undated")
+def trend_points(
+    search: Search, cohorts: Cohorts | None, attainment: Attainment | None, *, draw_gaps: bool
+) -> Iterator[Point]:
+    words, timeline = search.words, search.survey.timeline
+    if attainment:
+        column = next((key for key in attainment.by if isinstance(key, str)), None)
+        picture = None
+        if column and draw_gaps:
+            picture = Picture("graphique_objectifs.png", gaps_chart(words, attainment, column))
+        yield Point(words("trend.targets"), [score_sentence(words, attainment.overall)], picture)
+    if timeline is None or len(timeline.steps) < 2:
+        phrase = "trend.undated" if timeline is None else "trend.single_step"
+        yield Point(Sentence(), [words(phrase)])
         return
-    for comparison in facts.comparisons:
-        yield _overall(comparison, words)
-        yield from _movers(comparison, words)
-        if comparison is facts.comparisons[0]:
-            yield from _price_and_volume(facts, words)
-    yield from _highs_and_lows(facts, words)
-    yield from _latest_year(facts, words)
-    yield from _seasons(facts, words)
-
-
-def limits(facts: Facts, words: Wording) -> Iterator[str]:
-    """What the dates cannot support. These stay in the report whoever writes it."""
-    if len(facts.days) == 1:
-        yield words("limit_single_day")
-    elif facts.months:
-        if facts.seasons is None:
-            yield words("limit_short" if facts.comparisons else "limit_no_year_before")
-        if partial := sorted(facts.partial_months):
-            yield words("limit_partial_months", months=words.enumeration(map(words.month, partial)))
-    elif facts.comparisons:
-        yield words("limit_no_months")
-    if empty := facts.empty_months:
-        named = words.enumeration(map(words.month, empty[:_EMPTY_MONTHS_NAMED]))
-        many = len(empty) > _EMPTY_MONTHS_NAMED
-        yield words("limit_many_empty_months" if many else "limit_empty_months", months=named)
-
-
-def tables(facts: Facts, words: Wording) -> Iterator[str]:
-    for comparison in facts.comparisons:
-        for column in list(comparison.by)[:2]:
-            heading = words("change_by_column", column=column)
-            yield f"### {heading}\n\n{_change_table(comparison, column, words)}"
-    if len(facts.months) > 1 or facts.undated:
-        yield "\n\n".join([f"### {words('chart_months')}", *_month_tables(facts, words)])
-
-
-def change_values(change: Change, period: AnyPeriod, words: Wording) -> dict[str, str]:
-    """The blanks that every phrase about a change may use."""
-    rate = change.rate
-    return words.periods(period) | {
-        "before": words.money(change.before.amount),
-        "after": words.money(change.after.amount),
-        "difference": words.money(abs(change.amount)),
-        "rate": "" if rate is None else f" ({words.percent(rate, signed=True)})",
-    }
-
-
-def peak(cells: Mapping[str, Totals]) -> str:
-    return max(cells, key=lambda when: cells[when].amount)
-
-
-def _overall(comparison: Comparison, words: Wording) -> str:
-    change = comparison.overall
-    phrase = "trend_up" if change.amount > 0 else "trend_down" if change.amount else "trend_flat"
-    return words(phrase, **change_values(change, comparison.period, words))
-
-
-def _movers(comparison: Comparison, words: Wording) -> Iterator[str]:
-    for column, changes in list(comparison.by.items())[:2]:
-        named = [(label, change) for label, change in changes.items() if label is not None]
-        gains = [("trend_gain", *item) for item in named[:1] if item[1].amount > 0]
-        losses = [("trend_loss", *item) for item in named[-1:] if item[1].amount < 0]
-        for phrase, member, change in gains + losses:
-            values = change_values(change, comparison.period, words)
-            yield words(phrase, column=column, member=member, **values)
-
-
-def _price_and_volume(facts: Facts, words: Wording) -> Iterator[str]:
-    split = facts.price_and_volume
-    if split is None or not (split.price or split.volume):
-        return
-    volume, price, pure_price = (
-        words.money(effect, signed=True) for effect in (split.volume, split.price, split.pure_price)
-    )
-    periods = words.periods(facts.comparisons[0].period)
-    sentences = [words("trend_price_volume", volume=volume, price=price, **periods)]
-    if split.column and pure_price != price:
-        sentences.append(
-            words("trend_pure_price", column=split.column, price=pure_price, **periods)
-        )
-    yield " ".join(sentences)
-
-
-def _highs_and_lows(facts: Facts, words: Wording) -> Iterator[str]:
-    whole = facts.whole_months
-    if len({cell.amount for cell in whole.values()}) > 1:
-        high, low = peak(whole), min(whole, key=lambda month: whole[month].amount)
-        for phrase, month in (("trend_high", high), ("trend_low", low)):
-            amount = whole[month].amount
-            tied = sum(cell.amount == amount for cell in whole.values()) > 1
-            among = "_whole" if tied or facts.partial_months or facts.empty_months else ""
-            share = share_clause(amount, facts, words) if len(years_of(facts.months)) == 1 else ""
-            yield words(
-                phrase + among, month=words.month(month), amount=words.money(amount), share=share
-            )
-    elif len(whole) > 1:
-        yield words("trend_level")
-    elif len(facts.days) > 1:
-        day = peak(facts.days)
-        amount = facts.days[day].amount
-        yield words("trend_high_day", day=format_day(day, words.lang), amount=words.money(amount))
-
-
-def _latest_year(facts: Facts, words: Wording) -> Iterator[str]:
-    for year in facts.whole_years[-1:]:
-        amounts = {month: facts.months[month].amount for month in Period(year).months}
-        total = sum(amounts.values(), Decimal(0))
-        yield words("trend_average", year=str(year), amount=words.money(total / 12))
-        ranked = sorted(amounts, key=amounts.__getitem__)
-        if amounts[ranked[0]] <= 0 or amounts[ranked[-1]] < amounts[ranked[0]] * Decimal("1.2"):
-            return
-        for phrase, pair in (("trend_busy", ranked[-2:]), ("trend_quiet", ranked[:2])):
-            first, second = sorted(pair)
-            share = words.percent((amounts[first] + amounts[second]) / total)
-            months = words.enumeration([words.month_name(first), words.month(second)])
-            yield words(phrase, months=months, share=share, year=str(year))
-
-
-def _seasons(facts: Facts, words: Wording) -> Iterator[str]:
-    if (seasons := facts.seasons) is None:
-        return
-    for phrase, months in (("trend_season_high", seasons.high), ("trend_season_low", seasons.low)):
-        if months:
-            in_order = sorted(months, key=lambda month: month[5:])
-            yield words(phrase, months=words.enumeration(map(words.month_name, in_order)))
-    if not (seasons.high or seasons.low):
-        yield words("trend_no_season")
-
-
-def _change_table(comparison: Comparison, column: str, words: Wording) -> str:
-    changes = comparison.by[column]
-    named = [label for label in changes if label is not None]
-    shown = set(sorted(named, key=lambda label: -abs(changes[label].amount))[:MEMBERS_SHOWN])
-    lines = [(escape(label), changes[label]) for label in named if label in shown]
-    if rest := [changes[label] for label in named if label not in shown]:
-        before, after = (
-            sum((c.before for c in rest), NOTHING),
-            sum((c.after for c in rest), NOTHING),
-        )
-        lines.append((words("others"), Change(before, after)))
-    if None in changes:
-        lines.append((words("unlabelled"), changes[None]))
-    lines.append((f"**{words('total')}**", comparison.overall))
-    periods = [escape(words.period(p)) for p in (comparison.period.year_before, comparison.period)]
-    rows = [
-        [
-            label,
-            words.money(change.before.amount),
-            words.money(change.after.amount),
-            words.money(change.amount, signed=True),
-            "" if change.rate is None else words.percent(change.rate, signed=True),
-        ]
-        for label, change in lines
+    sentences = [
+        *_recent(search, timeline),
+        *_best_step(search, timeline),
+        *_season(search, timeline),
+        *_price_effect(search, timeline),
+        *_new_customers(search, timeline, cohorts),
+        *_limits(search, timeline),
     ]
-    return table([words.column_title(column), *periods, words("difference"), words("rate")], rows)
+    years = _years_chart(search, timeline)
+    picture = Picture("graphique_annees.png", years) if years else None
+    yield Point(words("trend.recent"), sentences, picture)
 
 
-def _month_tables(facts: Facts, words: Wording) -> Iterator[str]:
-    """One year as a list; several side by side, so that a month faces the same month."""
-    years = years_of(facts.months)
-    if len(years) == 1 or len(facts.months) <= 12:
-        lines = [(words.month(month), cell) for month, cell in facts.months.items()]
-        lines += [(words("undated"), facts.undated)] if facts.undated else []
-        yield totals_table(words("month"), lines, facts, words)
+def high_season(search: Search) -> list[Period]:
+    """The latest of each month that stood well above the trend in every recent year."""
+    timeline = search.survey.timeline
+    if timeline is None or timeline.unit is not TimeUnit.MONTH or timeline.holes:
+        return []
+    count = 12 * min(len(timeline.whole_steps) // 12, _MOST_YEARS)
+    if count < 24:
+        return []
+    revenue = search.survey.series.revenue[timeline.whole][-count:]
+    by_year = revenue.reshape(-1, 12)
+    # Through the years' means, since a line through the months would take the season for growth.
+    slope, start = np.polyfit(np.arange(len(by_year)) * 12 + 5.5, by_year.mean(axis=1), 1)
+    trend = start + slope * np.arange(count)
+    if trend.min() <= 0:
+        return []
+    excess = (revenue / trend - 1).reshape(-1, 12)
+    if excess.std(axis=1).min() < 1e-9:
+        return []
+    if np.mean([np.corrcoef(*pair)[0, 1] for pair in pairwise(excess)]) < _LEAST_LIKENESS:
+        return []
+    months = zip(timeline.whole_steps[-12:], excess.min(axis=0), strict=True)
+    return [month for month, least in months if least > _IN_SEASON]
+
+
+def _recent(search: Search, timeline: Timeline) -> Iterator[Sentence]:
+    survey, words = search.survey, search.words
+    recent = timeline.recent()
+    headline = timeline.headline()
+    if headline and headline.period not in recent:
+        yield change_sentence(words, survey, headline)
+    for period in recent:
+        comparisons = filter(None, [timeline.previous(period), timeline.year_before(period)])
+        changes = [
+            words("trend.against", growth=growth, base=words.reference(base))
+            for base in dict.fromkeys(comparison.base for comparison in comparisons)
+            if (growth := words.growth(survey.revenue_in(period), survey.revenue_in(base)))
+        ]
+        yield words(
+            f"trend.latest_{len(changes)}",
+            during=words.during(period),
+            amount=words.money(survey.revenue_in(period)),
+            **dict(zip(("first", "second"), changes, strict=False)),
+        )
+
+
+def _best_step(search: Search, timeline: Timeline) -> Iterator[Sentence]:
+    revenue, words = search.survey.series.revenue, search.words
+    best = int(np.argmax(revenue))
+    is_alone = (revenue == revenue[best]).sum() == 1
+    if len(timeline.whole_steps) >= 3 and is_alone and revenue[best] > 0:
+        period, amount = words.period(timeline.steps[best]), words.money(revenue[best])
+        yield words(f"trend.best_{timeline.unit.value}", period=period, amount=amount)
+
+
+def _season(search: Search, timeline: Timeline) -> Iterator[Sentence]:
+    if months := high_season(search):
+        names = search.words.enumeration(map(search.words.month_name, months))
+        yield search.words("trend.season", months=names)
+
+
+def _price_effect(search: Search, timeline: Timeline) -> Iterator[Sentence]:
+    """What the latest units would have fetched at each product's earlier price."""
+    survey, comparison, goods = search.survey, timeline.headline(), search.goods
+    if comparison is None or goods is None or not survey.total.units:
         return
-    for start in range(0, len(years), _YEARS_PER_TABLE):
-        shown = years[start : start + _YEARS_PER_TABLE]
-        rows = []
-        for number in range(1, 13):
-            months = [month_label(year, number) for year in shown]
-            cells = [
-                words.money(facts.months[m].amount) if m in facts.months else "" for m in months
-            ]
-            rows += [[words.month_name(months[0]), *cells]] if any(cells) else []
-        yield table([words("month"), *map(str, shown)], rows)
-    if facts.undated:
-        yield words("undated_amount", amount=words.money(facts.undated.amount))
+    panel = survey.panel(goods)
+    if goods.count > len(panel.labels):
+        return
+    now, was = (panel.members[:, timeline.within(p)] for p in (comparison.period, comparison.base))
+    units_now, units_was = now.units.sum(axis=1), was.units.sum(axis=1)
+    both = (units_now > 0) & (units_was > 0)
+    at_old_prices = units_now[both] * was.revenue.sum(axis=1)[both] / units_was[both]
+    effect = float(now.revenue.sum(axis=1)[both].sum() - at_old_prices.sum())
+    if abs(effect) > _LEAST_PRICE_EFFECT * abs(survey.revenue_in(comparison.period)):
+        yield search.words(
+            "trend.price_effect",
+            column=search.words.column(goods.name),
+            amount=search.words.money(effect, signed=True),
+            during=search.words.during(comparison.period),
+            base=search.words.reference(comparison.base),
+        )
+
+
+def _new_customers(
+    search: Search, timeline: Timeline, cohorts: Cohorts | None
+) -> Iterator[Sentence]:
+    comparison: Comparison | None = timeline.headline()
+    if cohorts is None or comparison is None:
+        return
+    words, period = search.words, comparison.period
+    new, returning = cohorts.new_revenue(period), cohorts.returning_revenue(period)
+    if new >= 0 and returning >= 0 and new + returning > 0:
+        yield words(
+            "trend.new_customers",
+            during=words.during(period),
+            new=words.percent(new / (new + returning)),
+            returning=words.percent(returning / (new + returning)),
+        )
+
+
+def _limits(search: Search, timeline: Timeline) -> Iterator[Sentence]:
+    words = search.words
+    headline = timeline.headline()
+    if headline is None or not headline.is_year_on_year:
+        yield words("trend.no_year_before")
+    if timeline.incomplete:
+        periods = words.enumeration(map(words.period, timeline.incomplete))
+        yield words("trend.incomplete", periods=periods)
+    if len(timeline.holes) > _MOST_HOLES_NAMED:
+        yield words("trend.many_holes")
+    elif timeline.holes:
+        periods = words.enumeration(map(words.during, sorted(timeline.holes)))
+        yield words("trend.holes", periods=periods)
+
+
+def _years_chart(search: Search, timeline: Timeline) -> Lines | None:
+    if timeline.unit is not TimeUnit.MONTH or len(timeline.whole_steps) < 15:
+        return None
+    words, years = search.words, dict[str, list[float]]()
+    revenue = search.survey.series.revenue[timeline.whole]
+    for month, amount in zip(timeline.whole_steps, revenue, strict=True):
+        line = years.setdefault(str(month.first.year), [nan] * 12)
+        line[month.first.month - 1] = nan if month in timeline.holes else float(amount)
+    ticks = [Tick(words.tick(Period.parse(f"2000-{n:02}")).label) for n in range(1, 13)]
+    latest_first = dict(list(reversed(years.items()))[:3])
+    return Lines(words.plain("chart.years"), ticks, latest_first, fades=True)

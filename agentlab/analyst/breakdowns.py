@@ -1,0 +1,48 @@
+"""Which columns are worth breaking the sales down by."""
+
+from collections.abc import Sequence
+
+from agentlab.analyst.survey import Breakdown, Survey
+
+_MOST_SEARCHED = 8
+_MOST_SHOWN = 4
+# The share of the rows past which one label leaves nothing to compare it with.
+_NEARLY_CONSTANT = 0.95
+_NEARLY_CONSTANT_FLAG = 0.85
+_MOSTLY_BLANK = 0.6
+
+
+def surveyed(survey: Survey, asked: Sequence[str]) -> list[Breakdown]:
+    """Those asked for, then products and customers, then the recipe's own, in its order."""
+    dataset = survey.dataset
+    roles = [dataset.roles[role] for role in ("product", "customer") if role in dataset.roles]
+    offered = [column for column in (*roles, *dataset.breakdowns) if column in dataset.columns]
+    columns = list(dict.fromkeys([*map(dataset.column, asked), *offered]))
+    return [survey.breakdown(column) for column in columns[: max(_MOST_SEARCHED, len(asked))]]
+
+
+def informative(survey: Survey, breakdowns: Sequence[Breakdown]) -> list[Breakdown]:
+    """Without flags that are nearly constant, mostly blank columns, and twins of another."""
+    kept: dict[tuple[object, ...], Breakdown] = {}
+    for breakdown in breakdowns:
+        if _informs(breakdown, survey.total.rows):
+            sums = tuple((each.rows, each.revenue) for each in breakdown.members.values())
+            # A row to a member gives the same sums for any column, twin or not.
+            is_flat = breakdown.count == survey.total.rows
+            kept.setdefault((breakdown.name,) if is_flat else tuple(sorted(sums)), breakdown)
+    return list(kept.values())
+
+
+def shown(searched: Sequence[Breakdown], asked: Sequence[Breakdown]) -> list[Breakdown]:
+    return list(asked or searched[:_MOST_SHOWN])
+
+
+def _informs(breakdown: Breakdown, rows: int) -> bool:
+    if breakdown.count < 2:
+        return False
+    blank_rows = breakdown.unlabelled.rows if breakdown.unlabelled else 0
+    if blank_rows > _MOSTLY_BLANK * rows:
+        return False
+    commonest = max(each.rows for each in breakdown.members.values())
+    limit = _NEARLY_CONSTANT_FLAG if breakdown.count == 2 else _NEARLY_CONSTANT
+    return commonest < limit * (rows - blank_rows)

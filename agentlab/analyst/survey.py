@@ -1,0 +1,299 @@
+"""The sums that the report and its findings share, each fetched once."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlglot import exp
+
+from agentlab.analyst.timeline import Comparison, Timeline
+from agentlab.data.dataset import Column, Dataset
+from agentlab.data.query import (
+    MARGIN,
+    PROFIT,
+    REVENUE,
+    ROWS,
+    UNITS,
+    Filter,
+    Measure,
+    Period,
+    Query,
+    TimeUnit,
+    available,
+    filter_sql,
+    formula,
+    key_sql,
+    run_query,
+)
+from agentlab.data.query.keys import labeller
+
+Floats = NDArray[np.float64]
+Values = Mapping[Measure, Decimal | None]
+
+MOST_MEMBERS_LISTED = 5_000
+_MOST_MEMBERS_FOLLOWED = 200
+
+
+@dataclass(frozen=True)
+class Totals:
+    rows: int
+    revenue: Decimal
+    units: Decimal | None = None
+    profit: Decimal | None = None
+    margin: float | None = None
+    """A fraction."""
+    squares: float = 0
+    """The sum of each row's revenue squared: how lumpy the sales are."""
+    off_margin: float = 0
+    """The profit above what the overall margin would have given."""
+    off_margin_squares: float = 0
+
+    def without(self, parts: Sequence["Totals"]) -> "Totals":
+        def rest(whole: Decimal | None, taken: Iterable[Decimal | None]) -> Decimal | None:
+            return None if whole is None else whole - sum(each or 0 for each in taken)
+
+        return Totals(
+            self.rows - sum(part.rows for part in parts),
+            self.revenue - sum(part.revenue for part in parts),
+            rest(self.units, (part.units for part in parts)),
+            rest(self.profit, (part.profit for part in parts)),
+        )
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    column: Column
+    members: Mapping[str, Totals]
+    """Largest first, up to `MOST_MEMBERS_LISTED`."""
+    count: int
+    unlabelled: Totals | None
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+
+@dataclass(frozen=True)
+class Series:
+    """Sums for each step of the timeline, which is the last axis."""
+
+    rows: Floats
+    revenue: Floats
+    squares: Floats
+    units: Floats
+    profit: Floats
+
+    def __getitem__(self, index: Any) -> "Series":
+        return Series(*(values[index] for values in self._fields()))
+
+    def __sub__(self, other: "Series") -> "Series":
+        return Series(*(a - b for a, b in zip(self._fields(), other._fields(), strict=True)))
+
+    def added_up(self) -> "Series":
+        return Series(*(values.sum(axis=0) for values in self._fields()))
+
+    def _fields(self) -> tuple[Floats, ...]:
+        return self.rows, self.revenue, self.squares, self.units, self.profit
+
+
+@dataclass(frozen=True)
+class Panel:
+    """The largest members of a column over time, one to a line."""
+
+    labels: tuple[str, ...]
+    members: Series
+    everything: Series
+    """With the smaller members and the unlabelled rows."""
+
+    def of(self, label: str) -> Series:
+        return self.members[self.labels.index(label)]
+
+
+class Survey:
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset = dataset
+        self.measures = available(dataset)
+        self._panels: dict[tuple[str, tuple[Filter, ...]], Panel] = {}
+
+    @cached_property
+    def overall(self) -> Values:
+        """Every measure that the data gives, over all of it."""
+        return run_query(self.dataset, Query(self.measures)).rows[0].values
+
+    @property
+    def total(self) -> Totals:
+        values = self.overall
+        revenue = values[REVENUE] or Decimal(0)
+        margin = None if values.get(MARGIN) is None else float(values[MARGIN] or 0) / 100
+        return Totals(
+            int(values[ROWS] or 0), revenue, values.get(UNITS), values.get(PROFIT), margin
+        )
+
+    def compared(self, comparison: Comparison) -> tuple[Values, Values]:
+        """Every measure over the period, and over its base."""
+        query = Query(self.measures, period=comparison.period, against=comparison.base)
+        row = run_query(self.dataset, query).rows[0]
+        return row.values, row.before
+
+    @cached_property
+    def _days(self) -> dict[date | None, tuple[Any, ...]]:
+        """The sums of `Series` for each date, then the largest row."""
+        largest = exp.Max(this=self.role_sql("revenue"))
+        if "date" not in self.dataset.roles:
+            return {None: self.fetch([], [*self._series_sql(), largest])[0]}
+        day = exp.cast(self.role_sql("date"), "DATE")
+        rows = self.fetch([day], [*self._series_sql(), largest])
+        return {_as_date(row[0]): row[1:] for row in rows}
+
+    @property
+    def days(self) -> list[date]:
+        return sorted(day for day in self._days if day)
+
+    @property
+    def largest_row(self) -> Decimal:
+        return _exact(max((sums[-1] for sums in self._days.values() if sums[-1]), default=0))
+
+    @property
+    def undated(self) -> Decimal:
+        has_undated = self.days and None in self._days
+        return _exact(self._days[None][1] or 0) if has_undated else Decimal(0)
+
+    def revenue_by(self, unit: TimeUnit) -> dict[str, Decimal]:
+        revenue: dict[str, Decimal] = {}
+        for day in self.days:
+            label = unit.label_of(day)
+            revenue[label] = revenue.get(label, 0) + _exact(self._days[day][1] or 0)
+        return revenue
+
+    @cached_property
+    def timeline(self) -> Timeline | None:
+        rows = {day: self._days[day][0] for day in self.days}
+        return Timeline.of(rows, self.dataset.grain or "day") if rows else None
+
+    @cached_property
+    def series(self) -> Series:
+        """Of all the sales. Only for data that has a timeline."""
+        assert self.timeline
+        unit = self.timeline.unit
+        cells = [(0, unit.label_of(day), self._days[day][:-1]) for day in self.days]
+        return self._tabulated(1, cells)[0]
+
+    def revenue_in(self, period: Period) -> float:
+        assert self.timeline
+        return float(self.series.revenue[self.timeline.within(period)].sum())
+
+    def breakdown(self, column: Column, where: Sequence[exp.Expr] = ()) -> Breakdown:
+        key = key_sql(self.dataset, column.name)
+        groups = exp.Window(this=exp.Count(this=exp.Star()))
+        select = self.select([key], [groups, *self.totals_sql()], where)
+        blank_first = exp.case().when(key.is_(exp.null()), "0").else_("1")
+        revenue = exp.func("COALESCE", formula(self.dataset, REVENUE), exp.convert(0))
+        select = select.order_by(blank_first, revenue.desc(), key).limit(MOST_MEMBERS_LISTED + 1)
+        rows = self.dataset.fetch(select)
+
+        label_of = labeller(self.dataset, column.name)
+        unlabelled = totals_of(rows[0][2:]) if rows and rows[0][0] is None else None
+        labelled = [row for row in rows if row[0] is not None][:MOST_MEMBERS_LISTED]
+        members = {label_of(row[0]): totals_of(row[2:]) for row in labelled}
+        count = rows[0][1] - (unlabelled is not None) if rows else 0
+        return Breakdown(column, members, count, unlabelled)
+
+    def panel(self, breakdown: Breakdown, filters: Sequence[Filter] = ()) -> Panel:
+        key = breakdown.name, tuple(filters)
+        if key not in self._panels:
+            self._panels[key] = self._fetch_panel(breakdown, filters)
+        return self._panels[key]
+
+    def _fetch_panel(self, breakdown: Breakdown, filters: Sequence[Filter]) -> Panel:
+        assert self.timeline
+        dataset, unit = self.dataset, self.timeline.unit
+        labels = tuple(breakdown.members)[:_MOST_MEMBERS_FOLLOWED]
+        member = key_sql(dataset, breakdown.name)
+        if breakdown.count > len(labels):
+            member = exp.case().when(filter_sql(dataset, Filter(breakdown.name, labels)), member)
+        where = [filter_sql(dataset, condition) for condition in filters]
+        rows = self.fetch([member, key_sql(dataset, unit)], self._series_sql(), where)
+
+        label_of, step_of = labeller(dataset, breakdown.name), labeller(dataset, unit)
+        lines = {label: line for line, label in enumerate(labels)}
+        cells = [
+            (-1 if label is None else lines[label_of(label)], step_of(step), sums)
+            for label, step, *sums in rows
+            if step is not None
+        ]
+        table = self._tabulated(len(labels) + 1, cells)
+        return Panel(labels, table[:-1], table.added_up())
+
+    def _tabulated(self, lines: int, cells: Iterable[tuple[int, str, Sequence[Any]]]) -> Series:
+        assert self.timeline
+        unit, steps = self.timeline.unit, self.timeline.steps
+        places = {unit.label_of(step.first): place for place, step in enumerate(steps)}
+        table = np.zeros((lines, len(steps), 5))
+        for line, step, sums in cells:
+            if step in places:
+                table[line, places[step]] += [float(value or 0) for value in sums]
+        return Series(*np.moveaxis(table, -1, 0))
+
+    def role_sql(self, role: str) -> exp.Expr:
+        return self.dataset.roles[role].sql
+
+    def select(
+        self, keys: Sequence[exp.Expr], values: Sequence[exp.Expr], where: Sequence[exp.Expr] = ()
+    ) -> exp.Select:
+        """Its columns are `key_0`... and `value_0`..."""
+        columns = [exp.alias_(key, f"key_{n}") for n, key in enumerate(keys)]
+        columns += [exp.alias_(value, f"value_{n}") for n, value in enumerate(values)]
+        select = exp.select(*columns).from_(self.dataset.sales)
+        select = select.where(*where) if where else select
+        return select.group_by(*keys) if keys else select
+
+    def fetch(
+        self, keys: Sequence[exp.Expr], values: Sequence[exp.Expr], where: Sequence[exp.Expr] = ()
+    ) -> list[tuple[Any, ...]]:
+        return self.dataset.fetch(self.select(keys, values, where))
+
+    def totals_sql(self) -> list[exp.Expr]:
+        """What `totals_of` reads."""
+        revenue = exp.cast(self.role_sql("revenue"), "DOUBLE")
+        sums = [*self._formulas(ROWS, REVENUE, UNITS, PROFIT, MARGIN), sum_of_squares(revenue)]
+        if self.total.margin is None:
+            return sums
+        usual_profit = revenue * exp.cast(exp.convert(self.total.margin), "DOUBLE")
+        off_margin = exp.paren(exp.cast(self.role_sql("profit"), "DOUBLE") - usual_profit)
+        return [*sums, exp.Sum(this=off_margin), sum_of_squares(off_margin)]
+
+    def _series_sql(self) -> list[exp.Expr]:
+        squares = sum_of_squares(exp.cast(self.role_sql("revenue"), "DOUBLE"))
+        return [*self._formulas(ROWS, REVENUE), squares, *self._formulas(UNITS, PROFIT)]
+
+    def _formulas(self, *measures: Measure) -> list[exp.Expr]:
+        return [formula(self.dataset, m) if m in self.measures else exp.null() for m in measures]
+
+
+def totals_of(sums: Sequence[Any]) -> Totals:
+    rows, revenue, units, profit, margin, *noise = sums
+    return Totals(
+        rows,
+        _exact(revenue or 0),
+        None if units is None else _exact(units),
+        None if profit is None else _exact(profit),
+        None if margin is None else float(margin) / 100,
+        *(float(value or 0) for value in noise),
+    )
+
+
+def sum_of_squares(value: exp.Expr) -> exp.Expr:
+    return exp.Sum(this=value * value)
+
+
+def _exact(number: Decimal | float) -> Decimal:
+    return number if isinstance(number, Decimal) else Decimal(str(number))
+
+
+def _as_date(day: object) -> date | None:
+    return None if day is None else date.fromisoformat(str(day)[:10])
