@@ -2,8 +2,9 @@
 
 import re
 import threading
+import unicodedata
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, pairwise
 
 import Stemmer  # type: ignore[import-not-found]
 
@@ -22,6 +23,11 @@ _STOP_WORDS = """
 """
 _IGNORED = frozenset(_STOP_WORDS.split())
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
+# Thai, Lao, Burmese, Khmer, kana and Chinese characters, and Hangul, whose particles are attached.
+_UNSPACED = re.compile(
+    "([\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff"
+    "\uac00-\ud7a3\uf900-\ufaff\uff66-\uff9f]+)"
+)
 _IDENTIFIER = re.compile(r"(?<![a-z0-9])[a-z0-9]+(?:_[a-z0-9]+)+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})")
 _ENGLISH, _FRENCH = Stemmer.Stemmer("english", 0), Stemmer.Stemmer("french", 0)
@@ -34,12 +40,22 @@ def terms(text: str) -> list[str]:
 
 @lru_cache(maxsize=2**16)
 def _terms_of(token: str) -> tuple[str, ...]:
+    if not token.isascii() and len(runs := _UNSPACED.split(token)) > 1:
+        found = (_pairs(run) if index % 2 else _terms_of(run) for index, run in enumerate(runs))
+        return tuple(chain.from_iterable(found))
     is_csv_row = token.strip(",").count(",") > 1  # its commas part numbers, and mark no decimals
     words = _WORD.findall(fold(token.replace(",", " ") if is_csv_row else token))
     if len(parts := _CAMEL_HUMP.split(token)) > 1:
         words += [word for word in _WORD.findall(fold(" ".join(parts))) if word not in words]
     stems = [_stem(word) for word in words if word not in _IGNORED]
     return (*stems, *_IDENTIFIER.findall(token.lower())) if "_" in token else tuple(stems)
+
+
+def _pairs(run: str) -> tuple[str, ...]:
+    """With no spaces, a word may be any two neighbouring characters, or one Chinese one."""
+    letters = unicodedata.normalize("NFKC", run)
+    alone = [letter for letter in letters if len(letters) == 1 or "\u3400" <= letter <= "\u9fff"]
+    return (*map("".join, pairwise(letters)), *alone)
 
 
 def _stem(word: str) -> str:

@@ -1,47 +1,43 @@
-"""The text that a reader extracts from a file, written block by block."""
+"""The blocks that a reader extracts from a file, in the order in which it meets them."""
 
-from agentlab.dossier.corpus.passages import Block, Document, PlaceKind
+from collections.abc import Iterable
+from itertools import takewhile
+
+from agentlab.dossier.corpus.blocks import Block, as_typed, one_line
+from agentlab.dossier.corpus.sentences import sentences
+from agentlab.dossier.corpus.tables import Row, table_blocks
+
+LINES_ABOVE = 4
 
 
 class Draft:
-    """Remembers which line or page each word came from."""
+    def __init__(self) -> None:
+        self.blocks: list[Block] = []
 
-    def __init__(self, kind: PlaceKind) -> None:
-        self._kind = kind
-        self._parts: list[str] = []
-        self._blocks: list[Block] = []
-        self._starts: list[int] = []
-        self._block_start = self._length = 0
-        self._gap = ""
-
-    def write(self, words: str, place: int) -> None:
-        """Add words from this line or page, with single spaces around them."""
-        if words[:1].isspace():
-            self._gap = self._gap or " "
-        if stripped := words.strip():
-            if self._length > self._block_start:
-                self._append(self._gap)
-            self._starts += [self._length] * (place - len(self._starts))
-            self._append(stripped)
-            self._gap = " " if words[-1].isspace() else ""
-
-    def break_line(self) -> None:
-        self._gap = "\n"
-
-    def end_block(self, level: int = 0, columns: str = "") -> None:
-        if self._length > self._block_start:
-            self._blocks.append(Block(self._block_start, self._length, level, columns))
-            self._append("\n" if columns else "\n\n")
-        self._block_start, self._gap = self._length, ""
+    def paragraph(self, text: str, place: int, level: int = 0) -> None:
+        if text := as_typed(text).strip():
+            self.blocks.append(Block(text, place, level))
 
     def end_section(self, level: int) -> None:
-        if self._blocks:
-            self._blocks.append(Block(self._length, self._length, level))
+        if self.blocks:
+            self.blocks.append(Block("", self.blocks[-1].place, level))
 
-    def finish(self, title: str) -> Document:
-        self.end_block()
-        return Document("".join(self._parts), self._blocks, self._kind, self._starts, title)
+    def table(self, rows: Iterable[Row], header_rows: int | None = None) -> None:
+        self.blocks += table_blocks(rows, self._lines_above(), header_rows)
 
-    def _append(self, text: str) -> None:
-        self._parts.append(text)
-        self._length += len(text)
+    def _lines_above(self) -> list[str]:
+        """The titles that lead to a table, back to the sentence that introduces it."""
+        lines: list[str] = []
+        for block in takewhile(lambda b: not b.cells, reversed(self.blocks[-LINES_ABOVE:])):
+            if not block.text or (lines and _ends_a_sentence(block.text)):
+                break
+            *_, (start, end) = sentences(block.text)
+            if not block.text.isdigit():  # a page number
+                lines.append(one_line(block.text[start:end]))
+            if block.level or start or _ends_a_sentence(block.text):
+                break
+        return lines[::-1]
+
+
+def _ends_a_sentence(text: str) -> bool:
+    return text.endswith(".") and text.count(" ") > 5

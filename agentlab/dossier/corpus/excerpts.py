@@ -46,7 +46,8 @@ class Excerpt:
     @property
     def context(self) -> str:
         """What a reader needs beside the text to understand it."""
-        parts = (self.heading, self.caption, self.unit, self.columns)
+        unit = "" if self.unit in self.columns else self.unit
+        parts = (self.heading, self.caption, unit, self.columns)
         return " · ".join(part for part in dict.fromkeys(parts) if part)
 
 
@@ -57,7 +58,14 @@ class Passage:
     file: str
     heading: str
     text: str
+    """For a PDF, as its text layer gives it: only the excerpts keep cells and superscripts."""
     place: Place
     number: int
     """Its position in the file, from 0."""
     excerpts: tuple[Excerpt, ...] = ()
+
+
+@dataclass(frozen=True)
+class Located:
+    place: Place
+    text: str

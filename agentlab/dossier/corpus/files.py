@@ -6,15 +6,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from pkgutil import resolve_name
 
-from agentlab.dossier.corpus.passages import MAX_FILE_MB, Document, Unreadable
+from agentlab.dossier.corpus.blocks import MAX_FILE_MB, Document, Unreadable
 
 # By name, so that a library is only imported for a corpus that needs it.
 _READERS = {
-    **dict.fromkeys((".md", ".markdown", ".mdx", ".txt", ".text", ".rst", ""), "plain:read_prose"),
-    **dict.fromkeys((".html", ".htm", ".xhtml"), "html:read"),
-    **dict.fromkeys((".csv", ".tsv"), "plain:read_csv"),
-    ".pdf": "pdf:read",
-    ".docx": "word:read",
+    **dict.fromkeys((".md", ".markdown", ".mdx"), "readers.plain:read"),
+    **dict.fromkeys((".txt", ".text", ".rst", ""), "readers.plain:read"),
+    **dict.fromkeys((".html", ".htm", ".xhtml"), "readers.html:read"),
+    **dict.fromkeys((".csv", ".tsv"), "readers.records:read_csv"),
+    **dict.fromkeys((".json", ".jsonl"), "readers.records:read_json"),
+    **dict.fromkeys((".xlsx", ".xlsm"), "readers.sheets:read"),
+    ".docx": "readers.word:read",
+    ".eml": "readers.mail:read",
+    ".odt": "readers.opendocument:read",
+    ".pdf": "pdf.text:read",
+    ".pptx": "readers.slides:read",
 }
 
 
@@ -55,8 +61,6 @@ def list_files(root: Path) -> Listing:
 
 def read_document(path: Path) -> Document:
     document: Document = resolve_name(f"{__package__}.{_READERS[path.suffix.lower()]}")(path)
-    if not document.blocks:
-        raise Unreadable("no text")
     return document
 
 

@@ -4,7 +4,6 @@ import hashlib
 import os
 import shutil
 import sqlite3
-from array import array
 from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
@@ -12,9 +11,11 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
+from agentlab.dossier.corpus.blocks import Unreadable
 from agentlab.dossier.corpus.files import Listing, read_document, reason
-from agentlab.dossier.corpus.passages import Unreadable, cut, title_of
+from agentlab.dossier.corpus.passages import cut, title_of
 from agentlab.dossier.corpus.ranking import Postings
+from agentlab.figures import terms, text
 
 Progress = Callable[[int, int], None]
 
@@ -22,9 +23,9 @@ _SCHEMA = """
 PRAGMA page_size = 16384;
 PRAGMA journal_mode = OFF;
 CREATE TABLE files (file TEXT PRIMARY KEY, title, digest, kind, passages);
-CREATE TABLE texts (file TEXT PRIMARY KEY, starts, text);
+CREATE TABLE sections (firsts);
 CREATE TABLE unreadable (file, reason);
-CREATE TABLE passages (position INTEGER PRIMARY KEY, file, heading, text, place, number);
+CREATE TABLE passages (position INTEGER PRIMARY KEY, file, number, heading, place, blocks);
 CREATE TABLE shelves (shelf INTEGER PRIMARY KEY, postings);
 """
 
@@ -42,8 +43,13 @@ def open_index(listing: Listing, progress: Progress | None) -> sqlite3.Connectio
 def _cached(listing: Listing, progress: Progress | None) -> sqlite3.Connection:
     root = os.fsencode(listing.root)
     folder = user_cache_path("agentlab") / "corpus" / _digest(root)
-    # This package's code is part of the name, so that an upgrade never reads an older index.
-    code = b"".join(source.read_bytes() for source in sorted(Path(__file__).parent.glob("*.py")))
+    # The code that writes an index is part of its name, so that no other version ever reads it.
+    sources = [
+        *sorted(Path(__file__).parent.rglob("*.py")),
+        Path(terms.__file__),
+        Path(text.__file__),
+    ]
+    code = b"".join(source.read_bytes() for source in sources)
     path = folder / f"{_digest(code + repr(listing.stamps).encode())}.sqlite"
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with FileLock(folder / "lock"):
@@ -86,26 +92,24 @@ def _build(database: sqlite3.Connection, listing: Listing, progress: Progress | 
         if progress:
             progress(done, len(listing.stamps))
     database.executemany("INSERT INTO shelves VALUES (?, ?)", postings.shelves())
+    database.execute("INSERT INTO sections VALUES (?)", (postings.section_firsts,))
     database.commit()
 
 
 def _add(database: sqlite3.Connection, postings: Postings, root: Path, file: str) -> None:
     digest = _digest((root / file).read_bytes())
     document = read_document(root / file)
-    count = 0
-    for passage in cut(document, file):
-        count += 1
-        postings.add(passage)
-        database.execute(
-            "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?)",
-            (file, passage.heading, passage.text, passage.place.number, passage.number),
-        )
-    database.execute(
-        "INSERT INTO files VALUES (?, ?, ?, ?, ?)",
-        (file, title_of(document, file), digest, document.kind, count),
+    passages = cut(document, file)
+    if not passages:
+        raise Unreadable("no text")
+    postings.add(passages, by_page=document.kind == "page")
+    database.executemany(
+        "INSERT INTO passages VALUES (NULL, ?, ?, ?, ?, ?)",
+        ((file, p.number, p.heading, p.blocks[0].place, p.packed()) for p in passages),
     )
     database.execute(
-        "INSERT INTO texts VALUES (?, ?, ?)", (file, array("I", document.starts), document.text)
+        "INSERT INTO files VALUES (?, ?, ?, ?, ?)",
+        (file, title_of(document, file), digest, document.kind, len(passages)),
     )
 
 

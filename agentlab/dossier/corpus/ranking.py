@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from zlib import crc32
@@ -10,15 +10,19 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from agentlab.dossier.corpus.passages import Passage
+from agentlab.dossier.corpus.passages import StoredPassage
 from agentlab.figures.terms import terms
 from agentlab.figures.text import fold
+
+Scores = NDArray[np.float64]
+Mask = NDArray[np.bool_]
 
 K1, B = 1.2, 0.75
 SHORTLIST = 60
 MAX_QUERY_TERMS = 64
 # What is added to a passage's BM25 score, in units of a term's rarity.
 IN_FILE, IN_SENTENCE, IN_PHRASE, IN_HEADING = 0.3, 0.5, 0.2, 0.35
+IN_SECTION = 0.3
 WITH_FIGURE = 1.5
 FROM_NEIGHBOUR = 0.25
 
@@ -51,12 +55,22 @@ class Postings:
         self._hashes = _Hashes()
         self._terms = array("I")
         self._lengths = array("I")
+        self.section_firsts = array("I")
+        """The position of the first passage of each page, or of each stretch under a heading."""
 
-    def add(self, passage: Passage) -> None:
-        tokens = f"{passage.file.rsplit('.', 1)[0]} {passage.heading} {passage.text}".split()
-        before = len(self._terms)
-        self._terms.frombytes(b"".join(map(self._hashes.__getitem__, tokens)))
-        self._lengths.append(len(self._terms) - before)
+    def add(self, passages: Sequence[StoredPassage], by_page: bool) -> None:
+        """Those of one file."""
+        name = passages[0].file.rsplit(".", 1)[0]
+        section = None
+        for passage in passages:
+            own = passage.blocks[0].place if by_page else (passage.heading, passage.number // 8)
+            if own != section:
+                section = own
+                self.section_firsts.append(len(self._lengths))
+            tokens = f"{name} {passage.heading} {passage.labels} {passage.text}".split()
+            before = len(self._terms)
+            self._terms.frombytes(b"".join(map(self._hashes.__getitem__, tokens)))
+            self._lengths.append(len(self._terms) - before)
 
     def shelves(self) -> Iterator[tuple[int, bytes]]:
         """The postings, in groups of terms that are stored and fetched together."""
@@ -79,45 +93,69 @@ class Postings:
 
 
 class Ranker:
+    """A passage is known by its position among those of the whole corpus."""
+
     def __init__(
         self,
         passages_per_file: Sequence[int],
+        section_firsts: bytes,
         shelf: Callable[[int], bytes],
-        passage: Callable[[int], Passage],
+        passage: Callable[[int], StoredPassage],
     ) -> None:
         self._files = len(passages_per_file)
-        self._file_of = np.repeat(np.arange(self._files), passages_per_file)
+        self.file_of = np.repeat(np.arange(self._files), passages_per_file)
+        firsts = np.frombuffer(section_firsts, np.uint32)
+        self._section_of = firsts.searchsorted(np.arange(len(self.file_of)), side="right") - 1
+        self._sections = len(firsts)
         self._shelf = shelf
         self._passage = passage
 
-    def holders(self, name: str) -> list[int]:
-        """The positions of the passages that hold every term of a name."""
-        found = [set(self._postings(term)["passage"].tolist()) for term in terms(name)]
-        return sorted(set.intersection(*found)) if found else []
+    def holders(self, wanted: Iterable[str]) -> Mask:
+        """The passages that hold every one of these terms."""
+        holds_all = np.ones(len(self.file_of), bool)
+        for term in wanted:
+            holds = np.zeros_like(holds_all)
+            holds[self._postings(term)["passage"]] = True
+            holds_all &= holds
+        return holds_all
+
+    def within(self, ranges: Iterable[range]) -> Scores:
+        """Weights that keep these positions only."""
+        weights = np.zeros(len(self.file_of))
+        for positions in ranges:
+            weights[positions.start : positions.stop] = 1
+        return weights
+
+    def best(
+        self, query: str, limit: int, weights: Scores | None = None, known: Collection[str] = ()
+    ) -> list[StoredPassage]:
+        """`weights` scale each passage's score. The `known` terms are true of all that count."""
+        asked = terms(query)[: 8 * MAX_QUERY_TERMS]
+        asked = [term for term in asked if term not in known] or asked
+        scores, rarity = self._bm25(list(dict.fromkeys(asked))[:MAX_QUERY_TERMS])
+        if weights is None:
+            weights = np.ones(len(scores))
+        question = _Question(
+            rarity, set(pairwise(asked)), _ASKS_FOR_FIGURE.search(fold(query)) is not None
+        )
+        shortlist = {p: self._passage(p) for p in _top(scores * weights, max(limit, SHORTLIST))}
+        order = sorted(
+            shortlist, key=lambda p: -weights[p] * question.score(float(scores[p]), shortlist[p])
+        )
+        ranked = [shortlist[position] for position in order]
+        # Copies come last, or those of one document would crowd the others out.
+        originals = {(p.heading, p.text): p for p in reversed(ranked)}
+        return sorted(ranked, key=lambda p: originals[p.heading, p.text] is not p)[: max(limit, 0)]
 
     def _postings(self, term: str) -> NDArray[np.void]:
         key = _hash(term)
         shelf = np.frombuffer(self._shelf(key >> _SHELF_SHIFT), _POSTING)
         return shelf[slice(*shelf["term"].searchsorted([key, key + 1]))]
 
-    def best(self, query: str, limit: int, among: Sequence[int] | None) -> list[Passage]:
-        asked = terms(query)[: 8 * MAX_QUERY_TERMS]
-        scores, rarity = self._bm25(list(dict.fromkeys(asked))[:MAX_QUERY_TERMS])
-        if among is not None:
-            scores *= np.isin(np.arange(len(scores)), among)
-        question = _Question(
-            rarity, set(pairwise(asked)), _ASKS_FOR_FIGURE.search(fold(query)) is not None
-        )
-        shortlist = [(scores[p], self._passage(p)) for p in _top(scores, max(limit, SHORTLIST))]
-        shortlist.sort(key=lambda scored: -question.score(*scored))
-        ranked = [passage for _, passage in shortlist]
-        # Copies come last, or those of one document would crowd the others out.
-        originals = {(p.heading, p.text): p for p in reversed(ranked)}
-        return sorted(ranked, key=lambda p: originals[p.heading, p.text] is not p)[: max(limit, 0)]
-
-    def _bm25(self, wanted: Sequence[str]) -> tuple[NDArray[np.float64], dict[str, float]]:
-        total = len(self._file_of)
+    def _bm25(self, wanted: Sequence[str]) -> tuple[Scores, dict[str, float]]:
+        total = len(self.file_of)
         scores, file_scores = np.zeros(total), np.zeros(self._files)
+        section_scores = np.zeros(self._sections)
         rarity = {}
         for term in wanted:
             postings = self._postings(term)
@@ -125,14 +163,19 @@ class Ranker:
             rarity[term] = _rarity(len(passages), total)
             scores[passages] += rarity[term] * postings["weight"]
             # A document may name its subject once, far from the passage that answers.
-            files = np.bincount(self._file_of[passages], minlength=self._files) > 0
+            files = np.bincount(self.file_of[passages], minlength=self._files) > 0
             file_scores += files * _rarity(int(files.sum()), self._files)
-        context = IN_FILE * file_scores[self._file_of] + FROM_NEIGHBOUR * self._neighbours(scores)
+            section_scores[self._section_of[passages]] += rarity[term]
+        context = (
+            IN_FILE * file_scores[self.file_of]
+            + IN_SECTION * section_scores[self._section_of]
+            + FROM_NEIGHBOUR * self._neighbours(scores)
+        )
         return scores + context * (scores > 0), rarity
 
-    def _neighbours(self, scores: NDArray[np.float64]) -> NDArray[np.float64]:
+    def _neighbours(self, scores: Scores) -> Scores:
         """The better score of the passages on either side: an answer often follows its question."""
-        same_file = self._file_of[1:] == self._file_of[:-1]
+        same_file = self.file_of[1:] == self.file_of[:-1]
         before, after = np.append(0, scores[:-1] * same_file), np.append(scores[1:] * same_file, 0)
         return np.where(before > after, before, after)
 
@@ -143,11 +186,11 @@ class _Question:
     phrases: set[tuple[str, str]]
     asks_for_figure: bool
 
-    def score(self, bm25: float, passage: Passage) -> float:
+    def score(self, bm25: float, passage: StoredPassage) -> float:
         """Adds what BM25 cannot see: the terms in one sentence, side by side, or in the heading."""
         if len(_SECTION_NUMBER.findall(passage.text)) > 4:  # a table of contents answers nothing
             return bm25
-        heading = terms(passage.heading.rpartition(" > ")[2])
+        heading = terms(f"{passage.heading.rpartition(' > ')[2]} {passage.labels}")
         sentences = [terms(sentence) for sentence in _SENTENCE_END.split(passage.text)]
         pairs = {pair for found in (heading, *sentences) for pair in pairwise(found)}
         together = max(
@@ -176,7 +219,7 @@ def _rarity(holders: int, total: int) -> float:
     return float(np.log(1 + (total - holders + 0.5) / (holders + 0.5)))
 
 
-def _top(scores: NDArray[np.float64], count: int) -> list[int]:
+def _top(scores: Scores, count: int) -> list[int]:
     """The positions of the highest positive scores; of equal ones, the first."""
     matching = np.flatnonzero(scores)
     if len(matching) > count:
