@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 import pluggy
@@ -51,4 +52,10 @@ def agentlab_providers() -> Iterable[Plugin[Provider]]:
 @hookspec
 def agentlab_workloads() -> Iterable[Plugin[Workload]]:
     """Agents that a bench can measure, chosen with `--workload`."""
+    raise NotImplementedError
+
+
+@hookspec
+def agentlab_recipes() -> Iterable[Path]:
+    """Recipes for the exports of known systems: TOML files, each found by its `headers`."""
     raise NotImplementedError

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from importlib.metadata import entry_points
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, cast, get_args
 
 import pluggy
@@ -27,6 +28,7 @@ class Registry:
 
     def __init__(self) -> None:
         self.plugins: dict[Kind, dict[str, Plugin[Any]]] = {kind: {} for kind in KINDS}
+        self.recipes: list[Path] = []
         self.failures: dict[str, str] = {}
         # The bundled plugins go first, so that no other package can take their names.
         for entry in sorted(
@@ -49,11 +51,13 @@ class Registry:
             for plugins in getattr(manager.hook, f"agentlab_{kind}s")()
             for plugin in plugins
         ]
+        recipes = [Path(path) for paths in manager.hook.agentlab_recipes() for path in paths]
         for kind, plugin in offered:
             if plugin.name in self.plugins[kind]:
                 raise ValueError(f"the {kind} name {plugin.name!r} is already taken")
         for kind, plugin in offered:
             self.plugins[kind][plugin.name] = plugin
+        self.recipes += recipes
 
     def names(self) -> list[str]:
         return [name for plugins in self.plugins.values() for name in plugins]
