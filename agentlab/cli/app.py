@@ -11,7 +11,7 @@ from typer.core import TyperGroup
 from agentlab.errors import AgentlabError, ExitCode
 
 COMMANDS = (
-    *("dossier", "bench", "compare", "review", "cost"),
+    *("record", "dossier", "bench", "compare", "review", "cost"),
     *("analyse", "verify"),
     *("show", "resume", "simulator", "init", "doctor"),
 )
