@@ -14,7 +14,7 @@ nox.options.sessions = ["lint", "types", "tests", "wheel"]
 
 ROOT = Path(__file__).parent
 BIN = Path(sys.executable).parent
-SECRETS = ("GEMINI_", "GOOGLE_", "OPENAI_", "AGENTLAB_", "PRIX_JSON")
+SECRETS = ("GEMINI_", "GOOGLE_", "OPENAI_", "ANTHROPIC_", "AGENTLAB_", "PRIX_JSON")
 
 
 @nox.session

@@ -17,7 +17,7 @@ pytest.register_assert_rewrite("agentlab.testing")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
-SCRUBBED = ("GEMINI_", "GOOGLE_", "OPENAI_", "AGENTLAB_", "PRIX_JSON", "FORCE_COLOR")
+SCRUBBED = ("GEMINI_", "GOOGLE_", "OPENAI_", "ANTHROPIC_", "AGENTLAB_", "PRIX_JSON", "FORCE_COLOR")
 # Nothing listens on the discard port: an SDK that a test forgot to redirect fails here.
 DEAD_END = "http://127.0.0.1:9"
 
@@ -27,8 +27,8 @@ def isolated(tmp_path, tmp_path_factory, monkeypatch):
     for name in list(os.environ):
         if name.startswith(SCRUBBED) or name.upper().endswith("_PROXY"):
             monkeypatch.delenv(name)
-    for name in ("GOOGLE_GEMINI_BASE_URL", "GOOGLE_VERTEX_BASE_URL", "OPENAI_BASE_URL"):
-        monkeypatch.setenv(name, DEAD_END)
+    for vendor in ("GOOGLE_GEMINI", "GOOGLE_VERTEX", "OPENAI", "ANTHROPIC"):
+        monkeypatch.setenv(f"{vendor}_BASE_URL", DEAD_END)
     # Only an engine that was started for the tests is used, never the machine's own.
     monkeypatch.setenv("DOCKER_HOST", os.environ.get("DOCKER_HOST", "tcp://127.0.0.1:9"))
     monkeypatch.setenv("AGENTLAB_SIM_SPEED", "1000")

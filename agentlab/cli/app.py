@@ -1,7 +1,12 @@
 """The `agentlab` command, and the one place where an error becomes an exit code."""
 
+import errno
 import io
+import signal
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -34,7 +39,8 @@ class Commands(TyperGroup):
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")  # Not every terminal can show every sign.
         try:
-            return super().invoke(ctx)
+            with _ending_as_on_ctrl_c():
+                return super().invoke(ctx)
         except AgentlabError as error:
             raise _fail(str(error), error.hint, error.exit_code) from error
         except typer.TyperException as error:
@@ -43,11 +49,37 @@ class Commands(TyperGroup):
             raise _fail(error.format_message(), hint, ExitCode.BAD_INPUT) from error
         except OSError as error:
             cause = f"{error.filename}: {error.strerror}." if error.filename else f"{error}."
-            hint = "Check the path, its permissions and the free space."
+            hint = "Check the path and its permissions."
+            if error.errno == errno.ENOSPC:
+                hint = "Free some space on that disk; TMPDIR moves the temporary files."
             raise _fail(cause, hint, ExitCode.BAD_INPUT) from error
         except KeyboardInterrupt as error:
             hint = "If a run had started, `agentlab resume` on its folder finishes it."
             raise _fail("Interrupted.", hint, ExitCode.INTERRUPTED) from error
+
+
+@contextmanager
+def _ending_as_on_ctrl_c() -> Iterator[None]:
+    """Told to end, a command still removes its temporary files and ends its programs."""
+
+    def interrupt(number: int, frame: object) -> None:
+        # A job started in the background ignores Ctrl-C.
+        if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+            raise KeyboardInterrupt
+        signal.raise_signal(signal.SIGINT)
+
+    endings = [signal.SIGTERM] if sys.platform == "win32" else [signal.SIGTERM, signal.SIGHUP]
+    if threading.current_thread() is not threading.main_thread():
+        endings = []
+    # Under nohup, a hang-up stays ignored.
+    taken = [ending for ending in endings if signal.getsignal(ending) == signal.SIG_DFL]
+    for ending in taken:
+        signal.signal(ending, interrupt)
+    try:
+        yield
+    finally:
+        for ending in taken:
+            signal.signal(ending, signal.SIG_DFL)
 
 
 def _fail(cause: str, remedy: str, code: ExitCode) -> typer.Exit:

@@ -143,7 +143,7 @@ class Gateway:
         hold = await self.budget.reserve(
             turn.choice.tariff, wanted, least=turn.least_output, leave_usd=turn.agent.leave_usd
         )
-        charge = None
+        charge, billed_as = None, None
         try:
             await self._stop_if_halted()
             self._in_flight.add(hold)
@@ -153,10 +153,11 @@ class Gateway:
             reply, flaw = await self._send(turn, hold)
             call = records.call(turn, sent, reply, flaw, asked_s=asked_s, now_s=journal.now())
             charge = charge if call.maybe_billed else call.usage
+            billed_as = call.tariff
             content = replies.content_of(reply)
             journal.write(call, *records.aftermath(turn, call, content))
         finally:
-            self.budget.settle(hold, charge)
+            self.budget.settle(hold, charge, billed_as=billed_as)
             self._in_flight.discard(hold)
             self._call_ended.set()
         if flaw:

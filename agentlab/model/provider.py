@@ -5,10 +5,8 @@ from typing import Literal, Protocol
 
 from google.genai import types
 
+from agentlab.runs.events import SIMULATED_MARK as SIMULATED_MARK
 from agentlab.runs.events import Usage
-
-SIMULATED_MARK = "-simulated"
-"""A reply whose `model_version` ends so labels its whole run as simulated."""
 
 Fault = Literal[
     "rate_limit",  # retried, once every call to the model has waited
@@ -35,6 +33,8 @@ class CountedUsage(types.GenerateContentResponseUsageMetadata):
 
     usage: Usage
     tier: str | None = None
+    self_hosted: bool = False
+    """The reply came from a local server, whatever vendor's name the model bears."""
 
 
 class ProviderError(Exception):

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from google.genai import types
 
+from agentlab.cost.table import SELF_HOSTED
 from agentlab.model import replies
-from agentlab.model.provider import SIMULATED_MARK
 from agentlab.model.requests import Turn
-from agentlab.runs.events import Call, Event, Execution, Reply, Sent, Usage
+from agentlab.runs.events import SIMULATED_MARK, Call, Event, Execution, Reply, Sent, Usage
 
 _REFUSALS = {
     "rate_limit",
@@ -52,7 +52,7 @@ def call(
         task=request.task,
         role=request.role,
         model=request.model,
-        vendor=request.vendor,
+        vendor=SELF_HOSTED if replies.is_self_hosted(reply) else request.vendor,
         tier=replies.tier_of(reply),
         provider=turn.choice.provider,
         turn=turn.number,

@@ -86,6 +86,10 @@ def tier_of(reply: types.GenerateContentResponse) -> str | None:
     return tier_named(counts.service_tier or counts.traffic_type) if counts else None
 
 
+def is_self_hosted(reply: types.GenerateContentResponse) -> bool:
+    return isinstance(reply.usage_metadata, CountedUsage) and reply.usage_metadata.self_hosted
+
+
 def tool_calls(content: types.Content) -> list[types.FunctionCall]:
     return [part.function_call for part in content.parts or () if part.function_call]
 

@@ -8,7 +8,7 @@ from typing import Any
 from google.genai import types
 from pydantic import BaseModel
 
-from agentlab.cost.usage import openai_usage, tier_named
+from agentlab.cost.usage import is_self_hosted, openai_usage, tier_named
 from agentlab.model.provider import CountedUsage
 from agentlab.model.replies import without_written_thoughts
 from agentlab_plugins.providers.openai_compatible.requests import ANSWER_TOOL, to_json
@@ -107,6 +107,7 @@ def _usage(completion: dict[str, Any]) -> CountedUsage | None:
     return CountedUsage(
         usage=usage,
         tier=tier_named(completion.get("service_tier")),
+        self_hosted=is_self_hosted(completion),
         prompt_token_count=usage.input_tokens,
         candidates_token_count=usage.output_tokens,
     )
