@@ -4,13 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from agentlab.analyst.reading import ReadOptions
     from agentlab.api.analyses import analyse, resume_analysis
     from agentlab.api.benches import bench, compare, resume_bench
     from agentlab.api.costs import project_cost
     from agentlab.api.dossiers import resume_dossier, run_dossier
+    from agentlab.api.queries import query
+    from agentlab.api.questions import ask
+    from agentlab.api.recordings import record
     from agentlab.api.verification import verify
     from agentlab.config import load_settings
+    from agentlab.data.options import ReadOptions
     from agentlab.errors import Stopped, UserError
 
 __all__ = [
@@ -18,10 +21,13 @@ __all__ = [
     "Stopped",
     "UserError",
     "analyse",
+    "ask",
     "bench",
     "compare",
     "load_settings",
     "project_cost",
+    "query",
+    "record",
     "resume_analysis",
     "resume_bench",
     "resume_dossier",
@@ -30,11 +36,14 @@ __all__ = [
 ]
 
 _HOMES = {
-    "analyst.reading": ("ReadOptions",),
+    "data.options": ("ReadOptions",),
     "api.analyses": ("analyse", "resume_analysis"),
     "api.benches": ("bench", "compare", "resume_bench"),
     "api.costs": ("project_cost",),
     "api.dossiers": ("resume_dossier", "run_dossier"),
+    "api.queries": ("query",),
+    "api.questions": ("ask",),
+    "api.recordings": ("record",),
     "api.verification": ("verify",),
     "config": ("load_settings",),
     "errors": ("Stopped", "UserError"),

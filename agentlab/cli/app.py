@@ -16,9 +16,21 @@ from typer.core import TyperGroup
 from agentlab.errors import AgentlabError, ExitCode
 
 COMMANDS = (
-    *("record", "dossier", "bench", "compare", "review", "cost"),
-    *("analyse", "verify"),
-    *("show", "resume", "simulator", "init", "doctor"),
+    "analyse",
+    "query",
+    "ask",
+    "verify",
+    "record",
+    "bench",
+    "compare",
+    "cost",
+    "show",
+    "dossier",
+    "review",
+    "resume",
+    "simulator",
+    "init",
+    "doctor",
 )
 
 
