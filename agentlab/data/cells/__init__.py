@@ -5,7 +5,12 @@ import re
 from agentlab.data.cells.date_columns import DateColumn
 from agentlab.data.cells.date_order import settle_order
 from agentlab.data.cells.date_sql import date_of_parts_sql, date_sql, strptime_formats
-from agentlab.data.cells.decimal_marks import likely_mark, require_mark, require_one_basis
+from agentlab.data.cells.decimal_marks import (
+    likely_mark,
+    require_mark,
+    require_one_basis,
+    require_readable,
+)
 from agentlab.data.dataset import Grain, Kind
 from agentlab.data.options import DECIMAL_MARKS
 from agentlab.data.parsing import vocabulary as v
@@ -69,6 +74,7 @@ class Cells:
     def number(self, header: str, *, strict: bool = True) -> str:
         column, cell = self._table.column(header), quoted(header)
         if strict:
+            require_readable(column, self._table)
             require_one_basis(column, self._table)
         value = number_sql(cell, column.notation, self.mark(header, strict=strict))
         has_digits = f"regexp_matches({cell}, '[0-9]')"

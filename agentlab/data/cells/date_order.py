@@ -7,7 +7,7 @@ from datetime import date
 from agentlab.data.cells.date_columns import DateColumn
 from agentlab.data.parsing import vocabulary as v
 from agentlab.data.parsing.dates import When, month_number, possible_date
-from agentlab.data.parsing.words import is_foreign
+from agentlab.data.parsing.words import are_foreign
 from agentlab.data.questions import Answer, Doubt
 from agentlab.errors import UserError
 
@@ -149,7 +149,7 @@ def _by_country(readings: _Readings) -> str | None:
     table = readings.dates.table
     notations = [column.notation for column in table.columns if column.holds_numbers]
     european = (
-        any(map(is_foreign, table.headers))
+        are_foreign(table.headers)
         or any(n.proven_marks == "," or n.units & {"£", "₹"} for n in notations)
         or all(day.count(".") >= 2 for day in readings.by_order["dmy"])
     )

@@ -1,16 +1,19 @@
 """Whether "1.234" is a little over one, or over a thousand, when its column does not say."""
 
+import re
 from itertools import combinations
 
 from agentlab.data.parsing import vocabulary as v
+from agentlab.data.parsing.numbers import spelling_of
 from agentlab.data.parsing.roles import Figure
-from agentlab.data.parsing.words import is_foreign
+from agentlab.data.parsing.words import are_foreign
 from agentlab.data.questions import Answer, Doubt, listed
 from agentlab.data.sources.table import RawColumn, RawTable
 from agentlab.errors import UserError
 
 _POINT_CURRENCIES = {"$", "£", "₹", "¥"}
 _ROWS_MULTIPLIED = 50
+_NEARLY_A_NUMBER = re.compile(r"\W{0,3}[0-9][0-9.,\s]*[^\W\d]{1,8}\W{0,2}")
 
 
 def likely_mark(column: RawColumn, table: RawTable, given: str | None) -> str | None:
@@ -36,7 +39,7 @@ def likely_mark(column: RawColumn, table: RawTable, given: str | None) -> str | 
     if notation.units & _POINT_CURRENCIES:
         return "."
     # An English export that had to quote "1,200" does not write three decimals with a comma.
-    english = not any(map(is_foreign, table.headers)) and "€" not in notation.units
+    english = not are_foreign(table.headers) and "€" not in notation.units
     return "." if english and table.separator == "," else None
 
 
@@ -56,6 +59,21 @@ def require_mark(column: RawColumn, table: RawTable, given: str | None) -> str:
         " decimals or a thousands separator.",
         [Answer("1,234.5", decimal="point"), Answer("1.234,5", decimal="comma")],
     )
+
+
+def require_readable(column: RawColumn, table: RawTable) -> None:
+    """A few cells that are no numbers are reported. Many, such as "1.2K", are a spelling."""
+
+    def is_abridged(cell: str) -> bool:
+        return _NEARLY_A_NUMBER.fullmatch(cell) is not None and spelling_of(cell) is None
+
+    share = column.share(is_abridged)
+    if share > 0.5 or (share > 0.05 and share * column.filled > 5):
+        cell = next(filter(is_abridged, map(str.strip, column.counts)))
+        raise UserError(
+            f"{table.name}: {cell!r} in column {column.name!r} is not a plain number.",
+            hint="Export the amounts in full, or name another column with --measure.",
+        )
 
 
 def require_one_basis(column: RawColumn, table: RawTable) -> None:

@@ -32,9 +32,8 @@ class Evidence:
         """Columns named as amounts, those that prove to be one, and quantity times price."""
         numbers = self.numbers
         named = [a for a in numbers.having(Figure.REVENUE, Figure.AMOUNT) if a.filled]
-        named += [amount for amount in numbers.all if amount.name == self.table.unpivoted]
-        named = list(dict.fromkeys(named))[:_MOST_CANDIDATES]
-        unnamed = [a for a in numbers.having(Figure.UNKNOWN) if a not in named][:_MOST_UNNAMED]
+        named = named[:_MOST_CANDIDATES]
+        unnamed = numbers.having(Figure.UNKNOWN)[:_MOST_UNNAMED]
         factors = [*named, *numbers.having(Figure.PRICE)]
         proven = [
             amount
@@ -78,7 +77,9 @@ class Evidence:
         )
 
     def is_mostly_empty(self, amount: Amount) -> bool:
-        given = sum(value is not None for value in amount.values)
+        column = amount.columns[-1]
+        rows = zip(column.cells, self.numbers.counted, strict=True)
+        given = sum(counts and cell in column.counts for cell, counts in rows)
         return 2 * given < self.numbers.rows and not self.is_per_order(amount)
 
     def is_in_footer(self, amount: Amount) -> bool:
@@ -173,8 +174,8 @@ def _is_before_discounts(amount: Amount, rival: Amount, evidence: Evidence) -> b
 
 
 def _is_computed(amount: Amount, rival: Amount, evidence: Evidence) -> bool:
-    stated = rival.figure not in (None, Figure.PRICE) and rival.name != evidence.table.unpivoted
-    return amount.figure in (None, Figure.PRICE) and stated
+    computed = (None, Figure.PRICE)
+    return amount.figure in computed and rival.figure not in computed
 
 
 def _is_a_part(amount: Amount, rival: Amount, evidence: Evidence) -> bool:
@@ -235,10 +236,10 @@ OBJECTIONS = (
     Objection("is {rival} with tax or shipping", _adds_tax_or_shipping),
     Objection("is {rival} before discounts or refunds", _is_before_discounts),
     Objection("is computed, where the file states {rival}", _is_computed),
-    Objection("is a part of {rival}", _is_a_part),
     Objection("is about purchases", _named(loser=v.PURCHASE, least=0.5)),
     Objection("includes tax, by its name", _named(v.WITH_TAX, v.BEFORE_TAX, least=0.7)),
     Objection("is gross, by its name", _named(v.GROSS, v.NET, least=0.5)),
+    Objection("is a part of {rival}", _is_a_part),
     Objection("uses a list price", _is_a_list_price),
     Objection("is what was paid, not what was sold", _named(loser=v.SETTLED, least=0.5)),
     Objection("is the order's, where {rival} is the line's", _is_of_the_order),

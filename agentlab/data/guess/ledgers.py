@@ -45,7 +45,12 @@ def refuse_mixed_movements(
 ) -> None:
     negatives = sum(value < 0 for value in amount.values if value)
     explained = numbers.quantities or statuses.returns or options.where or options.all_rows
-    if explained or negatives < max(_LEAST_NEGATIVE_ROWS, _MOST_RETURNS * amount.filled):
+    is_dated = any(column.holds_dates for column in numbers.table.columns)
+    if (
+        explained
+        or not is_dated
+        or negatives < max(_LEAST_NEGATIVE_ROWS, _MOST_RETURNS * amount.filled)
+    ):
         return
     raise Doubt(
         f"{numbers.table.name}: {amount.name!r} is negative on so many rows that they may be"

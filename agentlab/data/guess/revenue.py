@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
+from agentlab.data.cells.decimal_marks import require_readable
 from agentlab.data.guess.arithmetic import Adjustment, Amount, pairs_of
 from agentlab.data.guess.candidates import Evidence, shortlist
 from agentlab.data.guess.orders import names_an_order
 from agentlab.data.parsing import vocabulary as v
 from agentlab.data.parsing.numbers import estimate
-from agentlab.data.parsing.roles import Figure
+from agentlab.data.parsing.roles import SPAN, Figure
 from agentlab.data.parsing.words import mentions, without
 from agentlab.data.questions import Answer, Doubt, listed
 from agentlab.data.recipe import Deduction, quoted
@@ -108,6 +109,9 @@ def _taken(adjustment: Adjustment, value: float, row: int) -> float:
 
 def choose_revenue(evidence: Evidence) -> Revenue:
     """Raises a doubt if the plausible readings are more than `TWIN_GAP` apart."""
+    for column in evidence.table.columns:
+        if column.figure in (Figure.REVENUE, Figure.AMOUNT) and not column.holds_dates:
+            require_readable(column, evidence.table)
     standing, reasons = shortlist(evidence)
     name = evidence.table.name
     if not standing:
@@ -136,9 +140,9 @@ def _readings(amount: Amount, evidence: Evidence) -> Iterator[Revenue]:
         for discounts in _discounts(amount, evidence):
             deducted = (*discounts, *_refunds(amount, evidence), *taxes)
             yield Revenue(amount, deducted, "excluded" if taxes else tax, once)
-    may_be_units = amount.whole and not column.notation.units and not numbers.quantities
-    is_sales = amount.figure is Figure.REVENUE and not mentions(amount.name, v.MONEY, v.AMOUNT)
-    if may_be_units and (is_sales or amount.name == evidence.table.unpivoted):
+    countable = SPAN in amount.name or not without(amount.name, v.COUNTABLE, v.VAGUE_AMOUNT)
+    bare = amount.whole and not column.notation.units and amount.figure is Figure.REVENUE
+    if countable and bare and not numbers.quantities:
         for price in numbers.having(Figure.PRICE)[:1]:
             yield Revenue(amount.times(price))
 
@@ -275,8 +279,8 @@ def _share_at_round_rates(taxes: list[Adjustment], amount: Amount, inside: bool)
         if value and (tax := abs(sum(each.size(value, row) for each in taxes))):
             base = abs(value) - tax if inside else abs(value)
             rate = round(200 * tax / base) / 200 if base > 0 else 0
-            fits.append(0 < rate <= 0.28 and abs(base * rate - tax) <= 0.011)
-    return sum(fits) / max(1, len(fits))
+            fits.append(0 < rate <= 0.28 and abs(base * rate - tax) <= 0.0075)
+    return sum(fits) / len(fits) if len(fits) > 1 else 0
 
 
 def _price_alone(evidence: Evidence) -> Revenue:

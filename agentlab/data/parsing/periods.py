@@ -11,13 +11,13 @@ _PROVISIONAL = re.compile(r" ?(\*+|\((p|r|prov[a-z.]*)\))$")
 
 class Period(NamedTuple):
     label: str
-    """A date as written, `2025-M1`, `M1`, `2025-Q1`, `Q1`, `2025-H1`, `2025` or `2024–25`."""
+    """A date as written, `2025-M1`, `M1`, `2025-Q1`, `Q1`, `2025-H1`, `2025` or `2024–2025`."""
     figure: str
     """The rest of the header: "ca" in "CA janvier"."""
 
     @property
     def months(self) -> int:
-        if re.fullmatch("[0-9]{4}(–..)?", self.label):
+        if re.fullmatch("[0-9]{4}(–[0-9]{4})?", self.label):
             return 12
         return 6 if "H" in self.label else 3 if "Q" in self.label else 1
 
@@ -28,7 +28,7 @@ def span_in(header: str) -> Period | None:
     span = re.search(r"(?:fy ?)?(?<!\d)((?:19|20)\d\d) ?[-–/_] ?(?:19|20)?(\d\d)(?![\d/-])", text)
     if not span or (int(span[1]) + 1) % 100 != int(span[2]):
         return None
-    return Period(f"{span[1]}–{span[2]}", text.replace(span[0], "").strip(" _-"))
+    return Period(f"{span[1]}–{int(span[1]) + 1}", text.replace(span[0], "").strip(" _-"))
 
 
 def period_in(header: str) -> Period | None:

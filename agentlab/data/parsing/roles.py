@@ -10,6 +10,8 @@ from agentlab.figures.text import fold
 
 SUBJECTS = (v.PLACE, v.PRODUCT, v.RANGE, v.PROSE, v.TRAIT, v.PERSON, v.CUSTOMER)
 """What a column of labels may be about."""
+SPAN = " … "
+"""Joins the first and last of a row of periods, in the header of the column made of them."""
 _LONGEST_HEADER_WORDS = 5
 
 
@@ -47,6 +49,10 @@ _BESIDE_THE_SALE = (
 @lru_cache(maxsize=8192)
 def figure_of(header: str) -> Figure:
     """For a column of numbers. The first that fits wins: "Sales tax" is a tax."""
+    if SPAN in header:
+        return Figure.REVENUE
+    if header in v.CALENDAR_DATE and "to" not in words(header):
+        return Figure.TIME
     bare = without(header, v.WITH_TAX, v.BEFORE_TAX, v.GROSS, v.NET)
     if is_identifier(bare) and not mentions(bare, v.QUANTITY, v.AMOUNT):
         return Figure.IDENTIFIER

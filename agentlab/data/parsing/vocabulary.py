@@ -15,6 +15,8 @@ REVENUE = Terms(
     "umsatz, umsätze, erlös, erlöse, einnahmen",
     "fatturato, vendite, ricavi, ricavo, incasso, incassi",
 )
+COUNTABLE = Terms("sales", "ventes, ventas, vendas, vendite")
+"""Names of the revenue that may also be those of a number of units."""
 SALES_LABEL = Terms(
     "sales order, sales rep, sales person, sales agent, sales manager, sales team, sales region,"
     "sales territory, sales district, sales office, sales org, sales group, sales channel,"
@@ -92,7 +94,7 @@ DISCOUNT = Terms(
 )
 TAX = Terms(
     "tax, vat, gst, hst, pst, cgst, sgst, igst",
-    "taxe, tva, iva, impuesto, igv, imposto, icms, mwst, ust, steuer, umsatzsteuer",
+    "taxe, tva, iva, impuesto, igv, imposto, icms, mwst, mw st, ust, steuer, umsatzsteuer",
     "mehrwertsteuer, imposta, imposte",
 )
 SHIPPING = Terms(
@@ -156,7 +158,7 @@ NOT_SALES = Terms(
 """No amount, though it may qualify a price or a quantity."""
 NET = Terms(
     "net, net of discount, after discount, discounted, with discount, incl discount, final",
-    "nette, après remise, remise déduite, net de remise, remisé",
+    "nette, après remise, remise déduite, net de remise",
     "neto, neta, con descuento, líquido, líquida, com desconto, netto, nach rabatt, scontato",
 )
 GROSS = Terms(
@@ -170,14 +172,14 @@ BEFORE_TAX = Terms(
     "net of tax, net of vat, untaxed, taxable",
     "ht, caht, puht, pvht, htva, hors taxe, hors tva, avant taxe",
     "sin iva, sin impuestos, imponible, sem iva, s iva, sem impostos",
-    "ohne mwst, exkl mwst, ohne ust, imponibile, iva esclusa, senza iva, tasse escluse",
+    "ohne mwst, ohne mw st, exkl mwst, exkl mw st, ohne ust, imponibile, iva esclusa, senza iva, tasse escluse",
 )
 WITH_TAX = Terms(
     "inc vat, inc tax, inc gst, incl vat, incl tax, incl gst, including vat, including tax,"
     "tax incl, tax included, with tax, with vat, after tax",
     "ttc, cattc, tvac, toutes taxes, tva incluse, tva comprise, net à payer",
     "con iva, iva incluido, con impuestos, com iva, c iva, com impostos",
-    "inkl mwst, mit mwst, inkl ust, iva inclusa, ivato, tasse incluse",
+    "inkl mwst, inkl mw st, mit mwst, mit mw st, inkl ust, iva inclusa, ivato, tasse incluse",
 )
 GRAND_TOTAL = Terms(
     "grand total, order total, invoice total, total paid, amount paid, total due",
@@ -226,6 +228,8 @@ DATE = Terms(
     "date, datetime, timestamp, dt, day, period, created",
     "jour, période, fecha, día, periodo, data, datum, zeitraum, giorno",
 )
+CALENDAR_DATE = Terms("date, datetime, timestamp", "fecha, datum")
+"""Beside these, "Sale" names no figure."""
 YEAR = Terms("year, yr, fy", "année, an, exercice, año, anio, ejercicio, jahr, anno")
 FISCAL = Terms("fy, fiscal, financial")
 MONTH = Terms("month, mo, mth, mnth", "mois, mes, monat, mese")

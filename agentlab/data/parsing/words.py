@@ -1,6 +1,7 @@
 """Headers as words, whatever their case, accents, spacing or plural."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from agentlab.figures.text import fold
@@ -19,6 +20,12 @@ _COUNTED = frozenset({"orders", "items", "transactions", "commandes", "articles"
 _SHORT_ENDINGS = ("id", "no", "nr", "ht")
 """Of glued headers. Any other would split "weekly" into "week" and "ly", for last year."""
 _LONGEST_GLUED = 30
+_INNER_ACCENT = re.compile(r"[À-ÿ]\w")
+"""An English export may well say "Café"."""
+_ALSO_ENGLISH = frozenset(
+    "an art boutique c cap chef civil cod com commercial con fine forma genre land media mile mt n "  # noqa: SIM905
+    "par part pay payee payer phase place port position premier provision real s social tag zona".split()
+)
 
 _known: set[str] = set()
 _english: set[str] = set()
@@ -30,9 +37,15 @@ def words(text: str) -> tuple[str, ...]:
     return tuple(part for word in _split(text) for part in _unglued(word) or [word])
 
 
-def is_foreign(text: str) -> bool:
-    """Whether it has a word that the vocabulary knows, though not in English."""
-    return any(word in _known and word not in _english and len(word) > 2 for word in words(text))
+def are_foreign(headers: Sequence[str]) -> bool:
+    """Whether a fair share of them have a word that is known, though not in English."""
+    only_abroad = _known - _english - _ALSO_ENGLISH
+    foreign = [
+        header
+        for header in headers
+        if only_abroad.intersection(words(header)) or _INNER_ACCENT.search(header)
+    ]
+    return 4 * len(foreign) >= len(headers)
 
 
 class Terms:

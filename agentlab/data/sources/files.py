@@ -143,7 +143,7 @@ def data_files(folder: Path) -> Iterator[Path]:
 
 def _is_data(path: PurePath) -> bool:
     """Office leaves `~$` lock files, and macOS a `__MACOSX` folder in each zip."""
-    hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in path.parts)
+    hidden = path.name.startswith((".", "~$")) or "__MACOSX" in path.parts
     about_the_data = path.stem.lower() in ("readme", "license", "licence", "requirements")
     return path.suffix.lower() in DATA_SUFFIXES and not hidden and not about_the_data
 

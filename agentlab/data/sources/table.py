@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from agentlab.data.dataset import Note
-from agentlab.data.parsing.dates import possible_date
+from agentlab.data.parsing.dates import YEARS, possible_date
 from agentlab.data.parsing.numbers import Notation, estimate, shape_of, spelling_of
-from agentlab.data.parsing.roles import Figure, figure_of, is_time
+from agentlab.data.parsing.roles import SPAN, Figure, figure_of, is_time
 from agentlab.data.parsing.vocabulary import PLACEHOLDERS
 from agentlab.data.questions import listed
 from agentlab.data.sources.workspace import Workspace
@@ -22,6 +22,8 @@ SAMPLE_RUNS = 40
 SHEET = "sheet"
 """The column added to a workbook's rows, to say which sheet each came from."""
 _MOST_LOOKED_AT = 200
+_WEEKS = 53
+_SERIAL_NUMBERS = 10
 _MOST_WITNESSES = 2_000
 _PLACEHOLDERS = frozenset(PLACEHOLDERS)
 
@@ -34,7 +36,6 @@ class RawColumn:
     def __init__(self, name: str, cells: Cells) -> None:
         self.name = name
         self.cells = cells
-        self.figure = figure_of(name)
         self._estimates: dict[str, list[float | None]] = {}
 
     @cached_property
@@ -47,6 +48,19 @@ class RawColumn:
                 if cell and cell.strip().lower() not in _PLACEHOLDERS
             }
         )
+
+    @cached_property
+    def figure(self) -> Figure:
+        """By the header, unless the cells show "Sale" to be a number, or "Sales month" a month."""
+        figure = figure_of(self.name)
+        if figure is not Figure.REVENUE or SPAN in self.name or self.share(str.isdecimal) < 1:
+            return figure
+        values = sorted(int(cell) for cell in self.counts if cell.strip().isdecimal())
+        low, high = values[0], values[-1]
+        if is_time(self.name) and (high <= _WEEKS or (low in YEARS and high in YEARS)):
+            return Figure.TIME
+        consecutive = high - low < len(values) > _SERIAL_NUMBERS
+        return Figure.IDENTIFIER if consecutive and self.distinct == self.filled else figure
 
     @cached_property
     def filled(self) -> int:

@@ -5,9 +5,9 @@ from collections import defaultdict
 from decimal import Decimal
 
 from agentlab.data.parsing import vocabulary as v
-from agentlab.data.parsing.dates import year_in
+from agentlab.data.parsing.dates import parse_date, year_in
 from agentlab.data.parsing.periods import period_in, span_in
-from agentlab.data.parsing.roles import Figure, figure_of, is_total
+from agentlab.data.parsing.roles import SPAN, Figure, figure_of, is_total
 from agentlab.data.recipe import literal, quoted
 from agentlab.data.sources.header import unique_names
 from agentlab.data.sources.notes import note
@@ -38,7 +38,7 @@ def unpivoted(table: RawTable) -> RawTable:
     kept = [c.name for c in table.columns if not period_in(c.name) and c not in totals]
     period_header, periods = _period_labels(table, labels, figures[lead])
     first, *_, last = figures[lead].values()
-    span = f"{first.name} … {last.name}"
+    span = first.name + SPAN + last.name
     headers = unique_names([*kept, period_header, *(name or span for name in figures)])
     values = [
         *map(quoted, kept),
@@ -59,7 +59,7 @@ def unpivoted(table: RawTable) -> RawTable:
     if len(totals) == 1 and table.complete and not _agree(_sum(totals[0]), summed):
         stated, amount = Decimal(_sum(totals[0])), Decimal(summed)
         table.warnings.append(note("total_differs", stated=stated, amount=amount, column=span))
-    table.footer, table.unpivoted = [], span if "" in figures else None
+    table.footer = []
     return resampled(table, view, headers)
 
 
@@ -85,6 +85,10 @@ def _period_columns(table: RawTable) -> dict[str, Periods]:
 def _period_labels(table: RawTable, labels: list[str], lead: Periods) -> tuple[str, list[str]]:
     """The header and the values of the new column of periods."""
     months = [int(label[1:]) for label in labels if re.fullmatch("M[0-9]+", label)]
+    readings = ([parse_date(label, order) for label in labels] for order in ("dmy", "mdy"))
+    # An empty column tells the order of day and month too, and it will leave no row.
+    if len(readable := [dates for dates in readings if all(dates)]) == 1:
+        return "Period", [str(when.start) for when in readable[0] if when]
     if len(months) < len(labels):
         return "Period", [re.sub("-M([0-9]+)$", lambda m: f"-{m[1]:0>2}", x) for x in labels]
     written = [lead[label].name if label in lead else label for label in labels]

@@ -1,0 +1,75 @@
+"""Revenue is the sales that happened."""
+
+import pytest
+
+from tests.data.reading.helpers import left_out, question, read, total
+
+
+def table(header, *labels):
+    """Amounts are 1, 2, 4, 8 and so on, so that a total tells which rows count."""
+    rows = (f"{label};{2**position}" for position, label in enumerate(labels))
+    return "\n".join([f"{header};amount", *rows])
+
+
+@pytest.mark.parametrize(
+    ("header", "labels", "expected", "reasons"),
+    [
+        ("Status", ["Paid", "Unpaid", "Cancelled", "Draft"], 3, ["cancelled", "draft"]),
+        ("Statut", ["Livrée", "En attente", "ANNULÉE", "Devis"], 3, ["cancelled", "quote"]),
+        ("Estado", ["Pagado", "Anulada", "Rechazado"], 1, ["cancelled", "failed"]),
+        ("Situação", ["Pago", "Cancelado", "Estornado"], 1, ["cancelled", "refunded"]),
+        ("Bestellstatus", ["Bezahlt", "Storniert", "Entwurf"], 1, ["cancelled", "draft"]),
+        ("Stato", ["Pagato", "Annullato", "Bozza"], 1, ["cancelled", "draft"]),
+        ("Status", ["Partially refunded", "Not cancelled", "Refunded"], 3, ["refunded"]),
+        ("Flow", ["shipped", "delivered", "cancelled"], 3, ["cancelled"]),
+        ("Stage", ["Closed Won", "Closed Lost", "Negotiation", ""], 1, ["lost", "open"]),
+        ("Type", ["Sale", "Payout", "Transfer", "Fee"], 1, ["payout", "transfer", "fee"]),
+        ("Type", ["Invoice", "Sales Receipt", "Payment"], 3, ["not_a_sale"]),
+        ("type", ["Vente", "Achat"], 1, ["not_a_sale"]),
+        ("scenario", ["Réel", "Budget"], 1, ["not_a_sale"]),
+        ("Voided", ["false", "true"], 1, ["cancelled"]),
+        ("Cancelled at", ["", "2025-01-15"], 1, ["cancelled"]),
+    ],
+)
+def test_rows_that_are_no_sales_are_left_out(header, labels, expected, reasons):
+    text = table(header, *labels)
+    sales = read(text)
+    assert (total(sales), set(left_out(sales))) == (expected, set(reasons))
+    assert total(read(text, all_rows=True)) == 2 ** len(labels) - 1
+
+
+@pytest.mark.parametrize(
+    ("header", "labels"),
+    [
+        ("Payment type", ["Cash", "Payment", "Transfer"]),
+        ("Product", ["Lager", "Draft", "Stout"]),
+        ("Refund status", ["None", "Rejected", "Failed"]),
+        ("Payout status", ["Paid", "Pending", "Failed"]),
+        ("Customer status", ["Active", "Lost", "Cancelled"]),
+        ("Status", ["Shipped", "Pending", "Lost in transit"]),
+    ],
+)
+def test_the_same_words_elsewhere_leave_the_sale_standing(header, labels):
+    assert total(read(table(header, *labels))) == 7
+
+
+@pytest.mark.parametrize("amount", ["3", "-3"])
+@pytest.mark.parametrize("kind", ["Refund", "Credit note", "Avoir", "Gutschrift"])
+def test_a_return_is_negative_however_it_is_written(kind, amount):
+    assert total(read(f"type;amount / Invoice;10 / {kind};{amount}")) == 7
+
+
+def test_a_refund_is_taken_off_once():
+    assert total(read("status;amount;refunded amount / Paid;10;0 / Refunded;5;4")) == 11
+    assert total(read("status;amount / Paid;10 / Paid;5 / Refunded;-5")) == 10
+
+
+def test_an_unknown_kind_in_a_ledger_is_a_question():
+    assert question(table("Type", "Sale", "Payout", "Bonus")) == {
+        "--where Type!=Bonus": 1,
+        "--where Type!=Payout": 5,
+    }
+
+
+def test_a_file_with_no_sale_at_all_is_a_question():
+    assert question(table("Status", "Draft", "Draft")) == {"--all-rows": 3}
