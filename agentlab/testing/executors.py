@@ -70,6 +70,11 @@ class SandboxContract:
         assert list(outcome.files) == ["chart.png"]
         assert outcome.files["chart.png"].startswith(b"\x89PNG")
 
+    def test_one_long_line_keeps_both_of_its_ends(self) -> None:
+        output = self.run("print('A' * 50_000 + 'Z' * 50_000)").output.strip()
+        assert output.startswith("A" * 100)
+        assert output.endswith("Z" * 100)
+
     def test_bytes_travel_unchanged(self) -> None:
         data = bytes(range(256)) * 4096
         outcome = self.run("import shutil; shutil.copy('in.bin', 'out.bin')", {"in.bin": data})

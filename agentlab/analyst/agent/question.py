@@ -39,7 +39,7 @@ def hide_labels(question: str, stand_ins: StandIns) -> str:
             continue
         start, (end, meaning) = word.start(), index.read(question, words[position:])
         for first, last in identifiers:
-            if first <= word.start() < last and end < last:
+            if first <= word.start() < last and (meaning is None or end < last):
                 start, end, meaning = max(first, done), last, Meaning(question[first:last])
         pieces += [
             question[done:start],

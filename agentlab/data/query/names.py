@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import cast
 
 from agentlab.data.dataset import Column, Dataset
@@ -31,6 +31,7 @@ _OPERATOR = re.compile(r"!=|<>|>=|<=|==|[=<>]")
 _OTHER_SPELLINGS = {"avg": "mean", "average": "mean", "total": "sum", "<>": "!=", "==": "="}
 _BLANKS = ("", phrase("blank", "en"), phrase("blank", "fr"))
 _MOST_COLUMNS_NAMED = 40
+_DAY = timedelta(days=1)
 
 
 def parse_measure(dataset: Dataset, text: str) -> Measure:
@@ -152,11 +153,11 @@ def parse_labels(
 
 def with_dates_as_period(dataset: Dataset, query: Query) -> Query:
     """`year=2025` and `Date>=2025-03` narrow the period, which a comparison can then shift."""
-    date = dataset.roles.get("date")
+    dates = dataset.roles.get("date")
     period, filters = query.period, []
     for condition in query.filters:
         key, label = condition.key, condition.values[0]
-        is_on_time = key.is_calendar if isinstance(key, TimeUnit) else date and key == date.name
+        is_on_time = key.is_calendar if isinstance(key, TimeUnit) else dates and key == dates.name
         if not is_on_time or label is None or condition.values[1:] or condition.operator == "!=":
             filters.append(condition)
             continue
@@ -174,9 +175,9 @@ def _days_kept(operator: Operator, named: Period) -> Period:
         case "<=":
             return Period(last=named.last)
         case ">":
-            return Period(first=named.last + timedelta(days=1))
+            return Period(first=min(named.last, date.max - _DAY) + _DAY)
         case "<":
-            return Period(last=named.first - timedelta(days=1))
+            return Period(last=max(named.first, date.min + _DAY) - _DAY)
     return named
 
 

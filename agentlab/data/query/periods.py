@@ -18,7 +18,7 @@ WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", 
 # Fifty-two weeks, so that a week a year earlier also starts on a Monday.
 _WEEKS_BACK = timedelta(weeks=52)
 _LABEL = re.compile(
-    r"(?P<year>[12]\d{3})(?:-?[QT](?P<quarter>[1-4])|-?W(?P<week>\d\d?)"
+    r"(?P<year>\d{4})(?:-?[QT](?P<quarter>[1-4])|-?W(?P<week>\d\d?)"
     r"|-(?P<month>\d\d?)(?:-(?P<day>\d\d?))?)?",
     re.IGNORECASE,
 )

@@ -8,6 +8,7 @@ import base64
 import ctypes
 import json
 import os
+import re
 import resource
 import select
 import signal
@@ -23,6 +24,7 @@ from typing import Any
 POLL_S = 0.02
 PR_SET_DUMPABLE = 4
 KERNEL_BYTES_PER_FILE = 1024
+LONGEST_NUMBER = 40
 
 
 class Transcript:
@@ -45,9 +47,9 @@ class Transcript:
     def text(self) -> str:
         if not self.cut:
             return self.kept.decode(errors="replace")
-        # Whole words only: part of a number would read as another number.
-        head = b"".join(self.kept[: self.half].rsplit(None, 1)[:-1])
-        tail = b"".join(self.kept[self.half :].split(None, 1)[1:])
+        # The word at each cut goes too: part of a number would read as another number.
+        head = re.sub(rb"\S{1,%d}\Z" % LONGEST_NUMBER, b"", self.kept[: self.half])
+        tail = re.sub(rb"\A\S{1,%d}" % LONGEST_NUMBER, b"", self.kept[self.half :])
         return (head + b"\n[... output cut ...]\n" + tail).decode(errors="replace")
 
 
