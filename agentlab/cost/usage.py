@@ -4,7 +4,6 @@ Each reader returns None when the server gave no count: unknown is never zero.
 """
 
 import re
-from collections.abc import Mapping
 from typing import Any
 
 from agentlab.runs.events import STANDARD_TIER, Usage
@@ -101,18 +100,18 @@ def is_self_hosted(reply: object) -> bool:
     return bool(
         _part(reply, "timings")
         or _part(reply, "system_fingerprint") == "fp_ollama"
-        or (isinstance(reply, Mapping) and "prompt_logprobs" in reply)
+        or (isinstance(reply, dict) and "prompt_logprobs" in reply)
         or _OPEN_WEIGHTS.search(str(_part(reply, "model")))
     )
 
 
 def _part(document: object, key: str) -> Any:
-    return document.get(key) if isinstance(document, Mapping) else None
+    return document.get(key) if isinstance(document, dict) else None
 
 
 def _count(document: object, key: str) -> int:
-    value = _part(document, key)
-    return int(value) if isinstance(value, int | float) and 0 < value < 1e12 else 0
+    value = document.get(key) if isinstance(document, dict) else None
+    return int(value) if isinstance(value, (int, float)) and 0 < value < 1e12 else 0
 
 
 def _modality(counts: object, key: str, modality: str) -> int:

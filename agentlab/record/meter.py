@@ -58,7 +58,7 @@ class Meter:
         model, target = self._swap(request, body, match, target)
         prompt = endpoint.prompt_of(body)
         agent, conversation = self._agents.place(model, prompt)
-        size_tokens = self._size_tokens(request)
+        size_tokens = _size_tokens(request.body)
         sent = Sent(
             at_s=self._journal.now(),
             call_id=next(self._call_ids),
@@ -122,14 +122,6 @@ class Meter:
         request.headers = [h for h in request.headers if h[0].lower() != b"content-encoding"]
         return model, target
 
-    def _size_tokens(self, request: HttpRequest) -> int:
-        """A bound on the tokens in a request. Only a cap makes it worth a search for files."""
-        files = _BASE64.finditer(request.body) if self._budget.cap_usd is not None else ()
-        encoded = sum(file.end() - file.start() for file in files)
-        return (
-            len(request.body) - encoded
-        ) // _BYTES_PER_TOKEN + encoded // _BASE64_BYTES_PER_TOKEN
-
     async def _reserve(self, sent: Sent, prompt: Prompt, agent: ProgramAgent) -> Hold | None:
         if self.at_cap:
             return None
@@ -148,6 +140,14 @@ def _body_of(request: HttpRequest) -> Document:
     return body if isinstance(body, dict) else {}
 
 
+def _size_tokens(body: bytearray) -> int:
+    """A bound on the tokens that a request holds."""
+    encoded = 0
+    if b"base64" in body or b"mime" in body:  # Much quicker than the search itself.
+        encoded = sum(file.end() - file.start() for file in _BASE64.finditer(body))
+    return (len(body) - encoded) // _BYTES_PER_TOKEN + encoded // _BASE64_BYTES_PER_TOKEN
+
+
 def _worst_case(
     request: HttpRequest, size_tokens: int, prompt: Prompt, agent: ProgramAgent
 ) -> Usage:
@@ -155,9 +155,10 @@ def _worst_case(
     output_tokens = prompt.most_output
     if output_tokens is None:
         output_tokens = max(_UNLIMITED_OUTPUT_TOKENS, agent.most_output)
+    writes_cache = b"cache_control" in request.body
     return Usage(
         input_tokens=input_tokens,
         output_tokens=output_tokens,
-        cache_write_tokens=input_tokens if b'"cache_control"' in request.body else 0,
-        hour_cache_write_tokens=input_tokens if b'"1h"' in request.body else 0,
+        cache_write_tokens=input_tokens if writes_cache else 0,
+        hour_cache_write_tokens=input_tokens if writes_cache and b'"1h"' in request.body else 0,
     )

@@ -12,8 +12,23 @@ from urllib.request import getproxies, proxy_bypass
 from agentlab.record.messages import READ_BYTES, HttpReply, HttpRequest
 
 CONNECT_TIMEOUT_S = 30
+_PIECE_BYTES = 16_384
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _FRAMING = {b"content-length", b"transfer-encoding"}
+
+
+class _SmallPieces(asyncio.StreamReaderProtocol, asyncio.BufferedProtocol):
+    """Left alone, asyncio takes 256 kB at a time, which 200 quick streams would hold at once."""
+
+    def __init__(self, reader: asyncio.StreamReader) -> None:
+        super().__init__(reader)
+        self._piece = memoryview(bytearray(_PIECE_BYTES))
+
+    def get_buffer(self, sizehint: int) -> memoryview:
+        return self._piece
+
+    def buffer_updated(self, nbytes: int) -> None:
+        self.data_received(bytes(self._piece[:nbytes]))
 
 
 @dataclass
@@ -30,11 +45,14 @@ class Upstream:
         proxy = _proxy_for(address)
         first_hop = proxy or address
         async with asyncio.timeout(CONNECT_TIMEOUT_S):
-            reader, writer = await asyncio.open_connection(
-                first_hop.hostname,
+            loop, reader = asyncio.get_running_loop(), asyncio.StreamReader(_PIECE_BYTES)
+            transport, protocol = await loop.create_connection(
+                lambda: _SmallPieces(reader),
+                first_hop.hostname or "",
                 _port(first_hop),
                 ssl=tls_context() if first_hop.scheme == "https" else None,
             )
+            writer = asyncio.StreamWriter(transport, protocol, reader, loop)
             upstream = cls(address, reader, writer, proxy if address.scheme == "http" else None)
             if proxy and address.scheme == "https":
                 try:

@@ -36,10 +36,12 @@ class Played:
 
 
 def stream(*events, **options):
-    pieces = [
-        f"data: {event if isinstance(event, str) else json.dumps(event)}\n\n".encode()
-        for event in events
-    ]
+    pieces = []
+    for event in events:
+        is_named = isinstance(event, dict) and "type" in event
+        name = f"event: {event['type']}\n" if is_named else ""
+        data = event if isinstance(event, str) else json.dumps(event)
+        pieces.append(f"{name}data: {data}\n\n".encode())
     return Played(pieces=pieces, headers={"content-type": "text/event-stream"}, **options)
 
 

@@ -1,0 +1,66 @@
+"""`--budget` on a program that knows nothing of it."""
+
+import json
+
+import pytest
+
+from tests.record import shapes
+from tests.record.shapes import chat, chat_reply, generate, message
+from tests.record.vendor import Played, stream
+
+# Each call costs 1 cent.
+PRICES = {
+    model: {"input": 0, "output": 100} for model in (shapes.GPT, shapes.CLAUDE, shapes.GEMINI)
+}
+
+
+@pytest.fixture(autouse=True)
+def cents(vendor, monkeypatch):
+    vendor.answer = shapes.usual_answer
+    monkeypatch.setenv("PRIX_JSON", json.dumps(PRICES))
+
+
+def test_the_call_that_would_pass_the_cap_is_refused_in_its_vendors_shape(vendor, send):
+    limited = generate(generationConfig={"maxOutputTokens": 100})
+    run = send(limited, message(), limited, message(), chat(), flags=["--budget", 0.025])
+    assert (run.code, run.measures["status"], run.measures["cost_usd"]) == (3, "stopped", 0.02)
+    assert len(vendor.received) == 2
+    assert [reply["status"] for reply in run.replies] == [200, 200, 402, 402, 402]
+    gemini, anthropic, openai = (json.loads(reply["body"]) for reply in run.replies[2:])
+    assert (gemini["error"]["code"], gemini["error"]["status"]) == (402, "RESOURCE_EXHAUSTED")
+    assert (anthropic["type"], anthropic["error"]["type"]) == ("error", "billing_error")
+    assert openai["error"]["code"] == "insufficient_quota"
+
+
+@pytest.mark.parametrize("request_", [chat(max_tokens=100), chat()], ids=["limit", "no limit"])
+def test_the_cap_holds_for_calls_sent_all_at_once(vendor, send, request_):
+    run = send([request_] * 20, flags=["--budget", 0.055])
+    assert (run.code, run.measures["cost_usd"], len(vendor.received)) == (3, 0.05, 5)
+
+
+def test_only_a_request_with_no_output_limit_can_pass_the_cap(send):
+    assert send(chat(max_tokens=100), flags=["--budget", 0.005]).measures["cost_usd"] == 0
+    assert send(chat(), chat(), flags=["--budget", 0.005]).measures["cost_usd"] == 0.01
+
+
+def test_a_call_with_no_count_is_charged_its_worst_case(vendor, send):
+    vendor.answer = lambda received: stream(*shapes.chat_events()[:3], "[DONE]")
+    run = send(*[chat(stream=True, max_tokens=100)] * 4, flags=["--budget", 0.025])
+    assert (run.code, len(vendor.received)) == (3, 2)
+
+
+def test_published_prices_bind_too(vendor, send, monkeypatch):
+    monkeypatch.delenv("PRIX_JSON")
+    run = send(*[message()] * 9, flags=["--budget", 0.02])
+    assert (run.code, len(vendor.received)) == (3, 5)
+    assert run.measures["cost_usd"] <= 0.02
+
+
+def test_a_model_with_no_price_is_capped_in_tokens_and_says_so(vendor, send, monkeypatch):
+    vendor.answer = lambda received: Played(chat_reply(model="mine"))
+    monkeypatch.setenv("AGENTLAB_TOKEN_BUDGET", "2500")
+    requests = [chat(model="mine", max_tokens=100)] * 4
+    assert send(*requests).code == 0
+    run = send(*requests, flags=["--budget", 1])
+    assert (run.code, run.measures["counted"]["output_tokens"]) == (3, 200)
+    assert "no dollar cap can bind" in run.stderr
