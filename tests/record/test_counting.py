@@ -195,7 +195,7 @@ def test_no_odd_value_breaks_a_reader(api):
     endpoint, _ = endpoint_at("POST", request["path"].partition("?")[0])
     for body in spoiled(request["body"]):
         assert (endpoint.prompt_of(body).most_output or 0) >= 0
-    for event in (odd for event in events if event != "[DONE]" for odd in spoiled(event)):
+    for odd in (odd for event in events if event != "[DONE]" for odd in spoiled(event)):
         reading = Reading()
-        endpoint.read(event, reading)
+        endpoint.read(odd, reading)
         assert reading.usage is None or reading.usage.input_tokens + reading.usage.output_tokens > 0
