@@ -7,14 +7,11 @@ from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 
-from sqlglot import exp
-
 from agentlab.data.dataset import Dataset
 from agentlab.data.execution.account import Loaded, RowEngine, make_dataset
-from agentlab.data.execution.cache import STORED, TableCache
-from agentlab.data.execution.local import LocalEngine
+from agentlab.data.execution.cache import TableCache
+from agentlab.data.execution.local import stored_rows
 from agentlab.data.execution.remarks import Remarks
-from agentlab.data.execution.scope import ROWS
 from agentlab.data.folder import is_database, is_report_folder, saved_sources, without_password
 from agentlab.data.options import ReadOptions
 from agentlab.data.questions import Doubt
@@ -64,9 +61,10 @@ def _open(sources: Sequence[str], options: ReadOptions, need_revenue: bool) -> I
 
     if is_database(sources[0]):
         from agentlab.data.databases import open_database
+        from agentlab.data.execution.choosing import Chooser
 
         located = [without_password(sources[0])]
-        opened = open_database(sources[0], options, given, need_revenue)
+        opened = open_database(sources[0], Chooser(options, given, need_revenue))
     else:
         located = list(dict.fromkeys(os.path.abspath(source) for source in sources))  # noqa: PTH100
         opened = _open_files(located, options, given, need_revenue)
@@ -94,7 +92,5 @@ def _open_files(
             from agentlab.data.execution.files import FileLoader
 
             chooser = Chooser(options, given, need_revenue)
-            loaded = FileLoader(paths, chooser, cache, workspace).load()
-        engine = LocalEngine(workspace)
-        engine.define(ROWS, exp.select("*").from_(STORED))
-        yield engine, loaded
+            loaded = FileLoader(chooser, cache, workspace).load_files(paths)
+        yield stored_rows(workspace), loaded

@@ -42,6 +42,9 @@ class Loaded:
     layout: Layout
     remarks: Remarks
 
+    def with_recipe(self, recipe: Recipe) -> "Loaded":
+        return replace(self, recipe=recipe)
+
 
 def make_dataset(
     engine: RowEngine, loaded: Loaded, sources: Sequence[str], typed_filters: Collection[str]
@@ -59,7 +62,7 @@ def make_dataset(
 def _count(engine: RowEngine, loaded: Loaded, scope: Scope) -> "_Account":
     recipe, layout = loaded.recipe, loaded.layout
     status = exp.column(LEFT_OUT, quoted=True)
-    no_reason = exp.cast(exp.null(), "varchar")
+    no_reason = exp.cast(exp.null(), "text")
     by_status = bool(layout.reasons) and not recipe.all_rows
 
     in_scope = scope.reason(no_reason).is_(exp.null()) if scope.outside else None
@@ -208,6 +211,8 @@ class _Account:
             self._remark_on_amounts(remarks, dated=reading.first_day is not None)
         if "date" in self.layout.roles and reading.first_day is None:
             remarks.add("unread_dates", column=self.layout.roles["date"].name)
+        if recipe.time_zone and reading.first_day:
+            remarks.add("time_zone", zone=recipe.time_zone)
         remarks += self.loaded.remarks
         if reading.unused:
             remarks.add("unused", columns=", ".join(reading.unused))

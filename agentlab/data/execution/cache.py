@@ -9,7 +9,6 @@ import shutil
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 import duckdb
@@ -61,7 +60,7 @@ class TableCache:
         except duckdb.Error:
             workspace.fetch("DETACH DATABASE IF EXISTS store")
             return None
-        return replace(TypeAdapter(Loaded).validate_json(description), recipe=recipe)
+        return TypeAdapter(Loaded).validate_json(description).with_recipe(recipe)
 
     def create(self, workspace: Workspace) -> None:
         """Makes room for `STORED`: on disk for large files, so that memory stays bounded."""

@@ -1,7 +1,7 @@
 """Where the recipe comes from: the user's, then a known system's, and a guess last."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -29,6 +29,7 @@ class Chooser:
     options: ReadOptions
     given: Recipe | None
     need_revenue: bool
+    remarks: Remarks = field(default_factory=Remarks)
 
     @cached_property
     def kept(self) -> dict[Path, Recipe]:
@@ -38,11 +39,11 @@ class Chooser:
     def systems(self) -> list[Recipe]:
         return [read_recipe(path) for path in Registry().recipes]
 
-    def users_recipe(self, headers: Sequence[str], remarks: Remarks) -> Recipe | None:
+    def users_recipe(self, headers: Sequence[str]) -> Recipe | None:
         path = kept_recipe(self.kept, headers)
         if path is None:
             return self.given
-        remarks.add("kept_recipe", path=path.as_posix())
+        self.remarks.add("kept_recipe", path=path.as_posix())
         # A period belongs to one run: next month's export would fall outside it.
         return self.kept[path].edited(name="given", start=None, end=None)
 

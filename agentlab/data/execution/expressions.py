@@ -158,7 +158,7 @@ def executable(tree: exp.Expr, wanted: Kind | None, kinds: dict[str, Kind]) -> e
         if kinds[column.name] == "text":
             cell = exp.Trim(this=cell)
         elif kind == "text":
-            cell = exp.cast(cell, "varchar")
+            cell = exp.cast(cell, "text")
         column.replace(cell)
     for node in reversed(list(root.walk())):
         if isinstance(node, exp.Mul | exp.Div):

@@ -30,6 +30,7 @@ from agentlab.data.options import ReadOptions
 from agentlab.data.questions import Answer, Doubt, listed
 from agentlab.data.recipe import Recipe
 from agentlab.data.sources.files import open_files
+from agentlab.data.sources.table import RawTable
 from agentlab.data.sources.workspace import Workspace
 from agentlab.errors import UserError
 
@@ -37,38 +38,40 @@ from agentlab.errors import UserError
 class FileLoader:
     """Leaves the typed rows in `cache.STORED`."""
 
-    def __init__(
-        self, paths: Sequence[str], chooser: Chooser, cache: TableCache, workspace: Workspace
-    ) -> None:
-        self.paths = paths
+    def __init__(self, chooser: Chooser, cache: TableCache, workspace: Workspace) -> None:
         self.chooser = chooser
         self.cache = cache
         self.workspace = workspace
-        self.remarks = Remarks()
 
-    def load(self) -> Loaded:
+    def load_files(self, paths: Sequence[str]) -> Loaded:
+        stacks = self.workspace.proving(lambda: self._open(paths))
+        return self._load_sales(self.workspace.proving(lambda: self._sales_table(stacks)), stacks)
+
+    def load_table(self, table: RawTable) -> Loaded:
+        [stack] = stack_alike([table], self.workspace)
+        return self._load_sales(stack, [stack])
+
+    def _load_sales(self, sales: Stack, stacks: Sequence[Stack]) -> Loaded:
         proving = self.workspace.proving
-        stacks = proving(self._open)
-        sales = proving(lambda: self._sales_table(stacks))
-        stated = self.chooser.users_recipe(_own_headers(sales), self.remarks)
+        stated = self.chooser.users_recipe(_own_headers(sales))
         joins = stated.join if stated else ()
         joined = proving(lambda: join_tables(sales, stacks, joins, self.workspace))
         return proving(lambda: self._load(joined, stacks, stated))
 
-    def _open(self) -> list[Stack]:
+    def _open(self, paths: Sequence[str]) -> list[Stack]:
         options = with_settings(self.chooser.options, self.chooser.given)
         # A kept recipe is found by its headers, which may show only in its own sheet or encoding.
         for path, recipe in self.chooser.kept.items():
             if recipe.sheet or recipe.encoding:
                 with suppress(UserError):
-                    stacks = self._stacks(with_settings(options, recipe))
+                    stacks = self._stacks(paths, with_settings(options, recipe))
                     if any(kept_recipe({path: recipe}, _own_headers(stack)) for stack in stacks):
                         return stacks
-        return self._stacks(options)
+        return self._stacks(paths, options)
 
-    def _stacks(self, options: ReadOptions) -> list[Stack]:
+    def _stacks(self, paths: Sequence[str], options: ReadOptions) -> list[Stack]:
         options = replace(options, table=self.chooser.options.table)
-        return stack_alike(open_files(self.paths, options, self.workspace), self.workspace)
+        return stack_alike(open_files(paths, options, self.workspace), self.workspace)
 
     def _sales_table(self, stacks: Sequence[Stack]) -> Stack:
         if name := self.chooser.options.table:
@@ -119,7 +122,7 @@ class FileLoader:
             rows, layout = plan_rows(recipe, FileSource(table, cells, wide=True))
             self._store(rows)
         merge_labels(self.workspace, STORED, table, layout)
-        remarks = self.remarks + self._stack_remarks(joined.sales, layout)
+        remarks = self.chooser.remarks + self._stack_remarks(joined.sales, layout)
         remarks += join_remarks(joined, stacks, self.workspace)
         for part in (*(part for stack in joined.stacks for part in stack.parts), table):
             remarks += Remarks(part.notes, part.warnings)

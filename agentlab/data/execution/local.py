@@ -3,15 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from threading import Lock
+from typing import TYPE_CHECKING
 
 from sqlglot import exp
 
-from agentlab.data.cells import Cells
 from agentlab.data.dataset import Grain, Kind, Row
+from agentlab.data.execution.cache import STORED
 from agentlab.data.execution.plan import DECIMAL_PLACES
+from agentlab.data.execution.scope import ROWS
 from agentlab.data.recipe import quoted
-from agentlab.data.sources.table import RawTable
 from agentlab.data.sources.workspace import Workspace
+
+if TYPE_CHECKING:
+    from agentlab.data.cells import Cells
+    from agentlab.data.sources.table import RawTable
+
+
+NO_AMOUNT = ("", "-", "--", "–", "—")
+"""What an export writes where there is no amount, as opposed to one that cannot be read."""
 
 
 @dataclass
@@ -32,6 +41,12 @@ class LocalEngine:
         self.workspace.fetch(f"CREATE OR REPLACE TEMP VIEW {name} AS {self.sql(query)}")
 
 
+def stored_rows(workspace: Workspace) -> LocalEngine:
+    engine = LocalEngine(workspace)
+    engine.define(ROWS, exp.select("*").from_(STORED))
+    return engine
+
+
 def _trusted(sql: str) -> exp.Expr:
     """SQL that this package wrote for DuckDB, and that needs no translation."""
     return exp.Var(this=sql)
@@ -39,8 +54,8 @@ def _trusted(sql: str) -> exp.Expr:
 
 @dataclass(frozen=True)
 class FileSource:
-    table: RawTable
-    cells: Cells
+    table: "RawTable"
+    cells: "Cells"
     wide: bool
     """Whether an amount needs more than 64 bits, which is several times slower."""
 
@@ -61,7 +76,7 @@ class FileSource:
     def unreadable(self, header: str) -> exp.Expr:
         return _trusted(
             f"CASE WHEN ({self.cells.number(header)}) IS NULL"
-            f" THEN lower(trim({quoted(header)})) NOT IN ('', '-', '--', '–', '—') END"
+            f" THEN trim({quoted(header)}) NOT IN {NO_AMOUNT} END"
         )
 
     def date_of(self, year: str, month: str, day: str | None) -> exp.Expr:

@@ -121,7 +121,7 @@ class _Planner:
         plain = roles.get("revenue")
         deductions = self._deductions()
         rules = self._rules()
-        self.pending[LEFT_OUT] = exp.cast(exp.null(), "varchar")
+        self.pending[LEFT_OUT] = exp.cast(exp.null(), "text")
         if rules:
             tests = [exp.If(this=test, true=exp.convert(reason)) for reason, test in rules]
             self.pending[LEFT_OUT] = exp.Case(ifs=tests)
@@ -198,7 +198,7 @@ class _Planner:
         if kind == "number":
             value = self.source.decimal(value)
         else:
-            value = exp.cast(value, "timestamp" if kind == "date" else "varchar")
+            value = exp.cast(value, "timestamp" if kind == "date" else "text")
         self.pending[f"_{name}_"] = value
         return Column(label, kind, f"_{name}_")
 
@@ -281,7 +281,7 @@ class _Planner:
     def _spread_over_lines(self, rows: exp.Select, names: Sequence[str]) -> exp.Select:
         """Gives each line its order's labels, and its share of the order's amounts."""
         assert self.recipe.per_order is not None
-        label = exp.cast(executable(self.trees["order"], "text", self.kinds), "varchar")
+        label = exp.cast(executable(self.trees["order"], "text", self.kinds), "text")
         order: exp.Expr = exp.Nullif(this=label, expression=exp.convert(""))
         if FILE in names:
             # Two exports may both hold the order, and each copy must be whole.
