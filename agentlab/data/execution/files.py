@@ -179,6 +179,6 @@ def _check_stacked_columns(recipe: Recipe, sales: Stack) -> None:
         lacking = [name for name in names if name in sales.lacking]
         if lacking and (lacking == names or not tree.find(exp.Coalesce)):
             raise UserError(
-                f"{sales.lacking[lacking[0]]} has no column {lacking[0]!r}, unlike the other files.",
+                f"{sales.lacking[lacking[0]]} has no column {lacking[0]!r}, unlike the others.",
                 hint="Give that column the same header in each file, or leave this file out.",
             )

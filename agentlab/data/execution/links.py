@@ -66,10 +66,10 @@ def _least_found(column: RawColumn, key: RawColumn, stem: str, leads: bool) -> f
         named = next((ours.replace(word, "", 1) for word in BARE_KEYS if word in ours), ours)
         if named and (named in subject or subject in named):
             return _LEAST_FOUND
-    elif ours == theirs and (is_identifier(key.name) or is_document(key.name)):
-        return _LEAST_FOUND
-    elif ours == theirs and leads and (not key.holds_numbers or theirs in subject):
-        return _LEAST_FOUND
+    elif ours == theirs:
+        names_the_rows = leads and (not key.holds_numbers or theirs in subject)
+        if names_the_rows or is_identifier(key.name) or is_document(key.name):
+            return _LEAST_FOUND
     # Small numbers are found in any table, so only texts can link on their values alone.
     return _LEAST_FOUND_UNDER_ANOTHER_NAME if leads and not key.holds_numbers else None
 

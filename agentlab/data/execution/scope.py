@@ -1,4 +1,4 @@
-"""Which rows a run is about: transactions in one currency, within `--where`, `--from` and `--to`."""
+"""Which rows a run is about: those in one currency, within `--where`, `--from` and `--to`."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field

@@ -93,8 +93,10 @@ def _stacked(parts: Sequence[RawTable], workspace: Workspace) -> Stack:
                 lacking.setdefault(header, file)
         cells.append(f"{literal(file)} AS {quoted(FILE)}")
         selects.append(f"SELECT {', '.join(cells)} FROM {part.relation}")
-        for row in _runs(part.sample, kept_rows):
-            sample.append((*(None if place is None else row[place] for place in positions), file))
+        sample += [
+            (*(None if place is None else row[place] for place in positions), file)
+            for row in _runs(part.sample, kept_rows)
+        ]
 
     relation = workspace.new_name("stacked")
     workspace.fetch(f"CREATE VIEW {relation} AS {_union(selects)}")
@@ -112,7 +114,6 @@ def _stacked(parts: Sequence[RawTable], workspace: Workspace) -> Stack:
         typed_numbers=frozenset(
             header for key, header in headers.items() if all(key in keys for keys in typed_numbers)
         ),
-        unpivoted=parts[0].unpivoted,
     )
     return Stack(table, parts, files, lacking)
 
