@@ -43,7 +43,9 @@ async def run_dossier(
     check_unused(target)
     if question is not None:
         refuse_path(question)
-    opened = await asyncio.to_thread(open_case, question, corpus, case, progress=progress)
+    opened = await asyncio.to_thread(
+        open_case, question, corpus, case, progress=progress, judge=settings.judge
+    )
     config = run_config(settings, roles_of(opened))
     async with Lab(settings, cap_usd=cap_for(config, settings.budget)) as lab:
         lab.connect(config)
@@ -75,7 +77,7 @@ async def resume_dossier(
     origin = (inputs["question"], inputs["corpus"], inputs["case"])
     opened = await asyncio.to_thread(open_case, *origin, progress=progress)
     async with Lab(settings, cap_usd=budget or run.budget) as lab:
-        lab.connect(run.started.config)
+        lab.connect(run.config)
         lab.budget.count(run)
         approver = (approver or leave_waiting) if inputs["approve"] else None
         return await continue_dossier(

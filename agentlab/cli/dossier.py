@@ -34,6 +34,9 @@ def dossier(
     approve: Annotated[
         bool, Option("--approve", help="Show the plan and its cost, and wait for an answer.")
     ] = False,
+    judge: Annotated[
+        bool, Option("--judge", help="Have the judge model read each sentence beside its sources.")
+    ] = False,
     budget: Budget = None,
     out: Out = None,
     as_json: AsJson = False,
@@ -49,6 +52,7 @@ def dossier(
         model=by_role("--model", model),
         thinking=by_role("--thinking", thinking),
         budget=budget,
+        judge=judge or None,
     )
 
     from agentlab.api.dossiers import run_dossier

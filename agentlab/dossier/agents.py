@@ -1,24 +1,29 @@
 """The dossier's agents: which prompt each gets, and what it is shown."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Sized
+from contextlib import suppress
 from typing import Any
 
 from google.genai import types
 
 from agentlab.dossier.case import Case
+from agentlab.dossier.estimate import OPEN_FINDINGS
+from agentlab.dossier.evidence.record import Evidence, spelled_out, table_labels
 from agentlab.dossier.notes import Notes
 from agentlab.dossier.schedule import DECISION
 from agentlab.dossier.schemas import Draft, Finding, Plan, Research, Task, Verdicts
-from agentlab.dossier.tools import as_json, best_passages, corpus_tools
+from agentlab.dossier.subjects import named_in
+from agentlab.dossier.tools import Query, as_json, best_passages, corpus_tools
 from agentlab.model.agent import Agent
 
 LISTED_DOCUMENTS = 30
 PREFETCHED_PASSAGES = 16
-FINDING_TOKENS = 130
+FINDING_TOKENS = 45
 PROSE_TOKENS_PER_FINDING = 45
 DECISION_TOKENS = 250
+VERDICT_TOKENS = 20
 
-Sections = Mapping[int, Sequence[Finding]]
+Sections = Mapping[int, Sequence[Evidence]]
 """The findings of each section that one call writes."""
 
 
@@ -33,42 +38,68 @@ def planner(case: Case) -> Agent:
     return Agent("plan", "planner", case.prompts["planner"], _message(payload), answer_tokens, Plan)
 
 
+def expected_findings(task: Task, plan: Plan) -> int:
+    return len(plan.subjects) * len(task.criteria) or OPEN_FINDINGS
+
+
 async def researcher(
     name: str, task: Task, plan: Plan, case: Case, *, prefetch: bool, leave_usd: Callable[[], float]
 ) -> Agent:
-    cells = [f"{subject} {criterion}" for subject in plan.subjects for criterion in task.criteria]
     payload: dict[str, Any] = {"task": _brief(task, plan)}
     if prefetch:
-        queries = [*cells, f"{task.question} {task.keywords}"]
-        at_least = 0 if cells else PREFETCHED_PASSAGES
+        at_least = 0 if plan.subjects and task.criteria else PREFETCHED_PASSAGES
+        queries = _first_queries(task, plan)
         payload["passages"] = await best_passages(case.corpus, queries, at_least=at_least)
     return Agent(
         name,
         "researcher",
-        case.prompts["researcher"],
+        case.prompts["finder"],
         _message(payload),
-        answer_tokens=FINDING_TOKENS * (len(cells) or 8),
+        answer_tokens=FINDING_TOKENS * expected_findings(task, plan),
         schema=Research,
-        tools=corpus_tools(case),
+        tools=corpus_tools(case, plan.subjects),
         leave_usd=leave_usd,
     )
 
 
+def _first_queries(task: Task, plan: Plan) -> list[Query]:
+    """Each subject gets passages of its own, or the best-worded document would answer for all."""
+    whole = f"{task.question} {task.keywords}"
+    if not plan.subjects:
+        return [
+            Query(whole),
+            *(Query(f"{criterion} {task.keywords}") for criterion in task.criteria),
+        ]
+    if not task.criteria:
+        subjects = named_in(task.question, plan.subjects) or plan.subjects
+        return [Query(whole, subject, plan.subjects) for subject in subjects]
+    cells = [Query(f"{s} {c}", s, plan.subjects) for s in plan.subjects for c in task.criteria]
+    # The buyer's own requirements name none of the subjects that it compares.
+    return [*cells, Query(whole, plan.subjects[0] if len(plan.subjects) == 1 else "")]
+
+
 async def research_repair(
-    first: Agent, rejected: Sequence[tuple[Finding, str]], task: Task, plan: Plan, case: Case
+    first: Agent, problems: Sequence[tuple[Finding, str]], task: Task, plan: Plan, case: Case
 ) -> Agent:
-    queries = [f"{finding.subject} {finding.quote}" for finding, _ in rejected]
+    queries = []
+    for finding, problem in problems:
+        subject = finding.subject if finding.subject in plan.subjects else ""
+        queries.append(Query(f"{finding.criterion} {finding.value}", subject, plan.subjects))
+        # The passages that the finding and its problem point at.
+        for word in [*finding.ids[:1], *problem.split()]:
+            with suppress(KeyError):
+                queries.append(Query(case.corpus.excerpt(word).text))
     payload = {
         "task": _brief(task, plan),
-        "rejected": [finding.model_dump() | {"problem": problem} for finding, problem in rejected],
+        "rejected": [finding.model_dump() | {"problem": problem} for finding, problem in problems],
         "passages": await best_passages(case.corpus, queries),
     }
     return Agent(
         f"{first.task}/repair",
         "researcher",
-        case.prompts["researcher_repair"],
+        case.prompts["finder_repair"],
         _message(payload),
-        answer_tokens=FINDING_TOKENS * len(rejected),
+        answer_tokens=2 * FINDING_TOKENS * len(problems),
         schema=Research,
         leave_usd=first.leave_usd,
     )
@@ -84,34 +115,36 @@ def writer(
     repair: Mapping[str, Any] | None = None,
 ) -> Agent:
     plan = notes.plan
-    numbers = {id(finding): n for n, finding in enumerate(cited_by(sections), start=1)}
+    ids = {finding: f"f{n}" for n, finding in enumerate(shown_to(sections), start=1)}
+    briefs = []
+    seen: set[Evidence] = set()
+    for number, findings in sections.items():
+        brief: dict[str, Any] = {"section": number}
+        if number == DECISION:
+            brief["decision"] = {"subjects": plan.subjects, "unknown": notes.unanswered()}
+            findings = [finding for finding in findings if finding not in seen]
+        else:
+            brief["title"] = plan.sections[number - 1].title
+        seen.update(findings)
+        by_criterion: dict[str, list[list[str]]] = {}
+        for finding in findings:
+            by_criterion.setdefault(finding.criterion, []).append([ids[finding], *_told(finding)])
+        briefs.append(brief | {"findings": by_criterion})
 
-    def brief(number: int) -> dict[str, Any]:
-        if number != DECISION:
-            findings = [
-                {"n": numbers[id(f)]} | f.model_dump(exclude_defaults=True)
-                for f in sections[number]
-            ]
-            return {"title": plan.sections[number - 1].title, "findings": findings}
-        # The decision has no use for quotes, nor for a second copy of what the call already sees.
-        shown = {id(f) for other in sections if other != DECISION for f in sections[other]}
-        claims: dict[str, list[list[int | str]]] = {}
-        for f in (finding for finding in sections[number] if id(finding) not in shown):
-            status = [] if f.status == "current" else [f.status]
-            claims.setdefault(f.criterion, []).append([numbers[id(f)], f.claim, *status])
-        request = {"request": case.request, "subjects": plan.subjects}
-        return {"decision": request, "claims": claims, "unknown": notes.unanswered()}
-
-    payload = {
-        "language": plan.language,
-        "outline": [section.title for section in plan.sections],
-        "write": [{"section": number} | brief(number) for number in sections],
-    }
-    prompts = [case.prompts["writer"], *([case.prompts["writer_repair"]] if repair else [])]
+    payload: dict[str, Any] = {"language": plan.language}
+    # Only the decision answers the request, but any section may compute with its figures.
+    if DECISION in sections or any(map(str.isdigit, case.request)):
+        payload["request"] = case.request
+    payload |= {"outline": [section.title for section in plan.sections], "write": briefs}
+    prompts = ["section_writer"]
+    if DECISION in sections:
+        prompts.append("decision_writer")
+    if repair:
+        prompts.append("section_repair")
     return Agent(
         f"{name}/repair" if repair else name,
         "writer",
-        "\n\n".join(prompts),
+        "\n\n".join(case.prompts[prompt] for prompt in prompts),
         _message(payload | dict(repair or {})),
         answer_tokens=prose_tokens(sections),
         schema=Draft,
@@ -119,12 +152,22 @@ def writer(
     )
 
 
-def cited_by(sections: Sections) -> list[Finding]:
-    """The findings that a writer call sees, in the order of their numbers."""
-    return list({id(f): f for findings in sections.values() for f in findings}.values())
+def _told(finding: Evidence) -> list[str]:
+    source = " ".join(map(spelled_out, finding.excerpts))
+    if finding.excerpt.caption:
+        source = f"{finding.excerpt.caption}: {source}"
+    if finding.cell:
+        source = f"{' '.join(table_labels(finding, finding.excerpt.cells[0].text))} in {source}"
+    status = [] if finding.status == "current" else [finding.status]
+    return [finding.subject, finding.value, source.removeprefix(" in "), *status]
 
 
-def prose_tokens(sections: Sections) -> int:
+def shown_to(sections: Sections) -> list[Evidence]:
+    """The findings that a writer call sees, in the order of their ids."""
+    return list(dict.fromkeys(f for findings in sections.values() for f in findings))
+
+
+def prose_tokens(sections: Mapping[int, Sized]) -> int:
     return sum(
         DECISION_TOKENS if number == DECISION else PROSE_TOKENS_PER_FINDING * len(findings)
         for number, findings in sections.items()
@@ -133,10 +176,16 @@ def prose_tokens(sections: Sections) -> int:
 
 def judge(questions: Sequence[str], body: str, case: Case) -> Agent:
     payload = {"questions": dict(enumerate(questions, start=1)), "dossier": body}
-    answer_tokens = 20 * len(questions)
+    answer_tokens = VERDICT_TOKENS * len(questions)
     return Agent(
         "judge", "judge", case.prompts["judge"], _message(payload), answer_tokens, Verdicts
     )
+
+
+def sentence_judge(name: str, statements: Sequence[Mapping[str, Any]], case: Case) -> Agent:
+    message = _message({"statements": dict(enumerate(statements, start=1))})
+    answer_tokens = VERDICT_TOKENS * len(statements)
+    return Agent(name, "judge", case.prompts["sentence_judge"], message, answer_tokens, Verdicts)
 
 
 def _brief(task: Task, plan: Plan) -> dict[str, Any]:

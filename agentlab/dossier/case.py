@@ -8,16 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from agentlab.dossier.corpus import Corpus
-from agentlab.dossier.rubric import Rubric
 from agentlab.errors import UserError
 from agentlab.resources import bundled, prompt, read_text
 from agentlab.runs.folders import fingerprint
+from agentlab.scoring.rubric import Rubric
 
 SAMPLE = "vendors"
 MAX_REQUEST_CHARS = 20_000
 PROMPTS = (
-    *("planner", "researcher", "researcher_repair", "writer", "writer_repair"),
-    *("judge", "landing", "retry", "tool_search", "tool_read"),
+    *("planner", "finder", "finder_repair", "tool_search", "tool_read"),
+    *("section_writer", "decision_writer", "section_repair"),
+    *("judge", "sentence_judge", "landing", "retry"),
 )
 _LAYOUT = "A case is a folder with request.md, corpus/ and, if it is scored, rubric.toml."
 _FILE_NAME = re.compile(r"\S+\.(?:txt|md|csv|tsv|jsonl?|xlsx|docx|pdf)", re.IGNORECASE)
@@ -34,6 +35,8 @@ class Case:
     prompts: Mapping[str, str]
     origin: Mapping[str, Any]
     """The arguments of `open_case` that give this case again, from any folder."""
+    judge: bool = False
+    """Whether the `judge` model reads each sentence beside its sources."""
 
     @property
     def fingerprints(self) -> dict[str, str]:
@@ -50,6 +53,7 @@ def open_case(
     case: Path | str | None = None,
     *,
     progress: Progress | None = None,
+    judge: bool = False,
 ) -> Case:
     """Read and index a case; with no argument, the bundled one.
 
@@ -88,6 +92,7 @@ def open_case(
             "corpus": corpus and str(documents.resolve()),
             "case": case and str(folder.resolve()),
         },
+        judge=judge,
     )
 
 

@@ -1,7 +1,7 @@
 """The steps of a dossier. An orchestrator decides how they are run, never what they do."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from typing import Protocol
 
@@ -9,7 +9,9 @@ from agentlab.cost.measures import billed
 from agentlab.dossier import agents
 from agentlab.dossier.assembly import Dossier, assemble
 from agentlab.dossier.case import Case
+from agentlab.dossier.earlier import paid_plan
 from agentlab.dossier.estimate import estimate
+from agentlab.dossier.judging import judge_statements
 from agentlab.dossier.notes import Notes, TaskNotes
 from agentlab.dossier.research import research
 from agentlab.dossier.schedule import (
@@ -24,7 +26,7 @@ from agentlab.dossier.schedule import (
 from agentlab.dossier.schemas import Decision, Plan, Verdicts
 from agentlab.dossier.writing import Writing
 from agentlab.errors import Stopped, UserError
-from agentlab.figures.text import detect_language
+from agentlab.figures.text import detect_language, fold
 from agentlab.model.agent import AgentFailed, AgentRunner, Ask
 from agentlab.model.gateway import Gateway
 from agentlab.model.replies import TOO_LONG
@@ -65,8 +67,12 @@ class DossierJob:
     async def plan(self, ask: Ask) -> Plan:
         try:
             async with self.gateway.task("plan", "plan"):
-                answer = await ask(await asyncio.to_thread(agents.planner, self.case))
-            self.notes.plan = mended(tidied(Plan.model_validate_json(answer.text)))
+                if (proposed := paid_plan(self.gateway.journal.run)) is None:
+                    answer = await ask(await asyncio.to_thread(agents.planner, self.case))
+                    proposed = Plan.model_validate_json(answer.text)
+            invented = await asyncio.to_thread(self._invented, proposed.subjects)
+            self.notes.plan = mended(tidied(proposed, invented))
+            self.notes.dropped_subjects = invented
         except AgentFailed as failure:
             if hint := _REMEDIES.get(failure.outcome):
                 raise UserError(f"The first request was {failure}", hint=hint) from failure
@@ -86,8 +92,8 @@ class DossierJob:
 
     def expected_usd(self) -> float | None:
         """What researching and writing the plan should cost."""
-        expected = estimate(self.gateway.config, len(self.notes.plan.tasks))
-        return expected.usd(self.gateway.budget.prices, "researcher", "writer")
+        expected = estimate(self.gateway.config, plan=self.notes.plan, judged=self._is_judged)
+        return expected.usd(self.gateway.budget.prices, "researcher", "writer", "judge")
 
     def adopt(self, decision: Decision) -> bool:
         """Set `tasks` and `pieces` from the plan; False if it was rejected."""
@@ -101,7 +107,7 @@ class DossierJob:
         if decision.approved:
             self._researched = {n: asyncio.Event() for n in range(1, len(plan.tasks) + 1)}
             self.pieces = pieces_of(plan, config)
-            expected = estimate(config, len(plan.tasks))
+            expected = estimate(config, plan=plan)
             writing_usd = expected.usd(budget.prices, "writer") or 0
             # Writing is worth nothing without the findings of one task at least.
             first_task_usd = 2 * (expected.usd(budget.prices, "researcher") or 0) / len(plan.tasks)
@@ -118,7 +124,7 @@ class DossierJob:
                 name, task, plan, self.case, prefetch=prefetch, leave_usd=self._kept_for_writing
             )
             try:
-                return await research(agent, task, self.notes, self.case, ask)
+                return await research(agent, task, plan, self.case, ask)
             except AgentFailed as failure:
                 if not (prefetch and failure.outcome == TOO_LONG):
                     raise
@@ -158,6 +164,8 @@ class DossierJob:
             raise self._service_down(f"every sub-agent failed ({failures[0]})")
         if (failure := self.notes.writer_failures.get(DECISION)) in TRANSIENT:
             raise self._service_down(f"the decision could not be written ({failure})")
+        if self._is_judged:
+            await judge_statements(self.notes, self.case, self.gateway, ask)
         self.dossier = assemble(self.notes, self.case, simulated=self.gateway.journal.run.simulated)
         if self.case.rubric and (items := self.case.rubric.judged):
             agent = agents.judge([item.judge or "" for item in items], self.dossier.body, self.case)
@@ -169,6 +177,16 @@ class DossierJob:
             except (AgentFailed, KeyError):
                 self.verdicts = None
         return self.dossier
+
+    @property
+    def _is_judged(self) -> bool:
+        return bool(self.gateway.journal.run.started.inputs.get("judge"))
+
+    def _invented(self, subjects: Sequence[str]) -> list[str]:
+        """One that the request names stays: the dossier must say that nothing was found on it."""
+        asked = fold(self.case.request)
+        names = dict.fromkeys(filter(None, map(str.strip, subjects)))
+        return [n for n in names if fold(n) not in asked and not self.case.corpus.mentions(n)]
 
     def _kept_for_writing(self) -> float:
         written = billed(call for call in self.gateway.journal.run.calls if call.role == "writer")

@@ -1,87 +1,94 @@
-"""One research task: a sub-agent, the check of its quotes, and one repair."""
+"""One research task: a sub-agent, the reading of what it points at, and one repair."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 from agentlab.dossier import agents
-from agentlab.dossier.attribution import true_file, true_subject
 from agentlab.dossier.case import Case
-from agentlab.dossier.evidence import check_finding, unsupported_figures
-from agentlab.dossier.notes import Notes, TaskNotes
-from agentlab.dossier.schemas import Finding, Research, Task
+from agentlab.dossier.evidence.reading import Reader, Refused
+from agentlab.dossier.evidence.record import Evidence
+from agentlab.dossier.evidence.rivals import amendment_of, better_fit, in_dispute
+from agentlab.dossier.notes import TaskNotes
+from agentlab.dossier.schemas import Finding, Plan, Research, Task
 from agentlab.dossier.wording import language_of
 from agentlab.figures.text import fold
 from agentlab.model.agent import Agent, AgentFailed, Ask
 
+_DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
 
-async def research(agent: Agent, task: Task, notes: Notes, case: Case, ask: Ask) -> TaskNotes:
+
+@dataclass
+class _Sifted:
+    sound: list[Evidence] = field(default_factory=list)
+    doubted: list[Evidence] = field(default_factory=list)
+    """As they stand, labelled, unless a repair gives their facts again."""
+    problems: list[tuple[Finding, str]] = field(default_factory=list)
+    refused: int = 0
+
+
+async def research(agent: Agent, task: Task, plan: Plan, case: Case, ask: Ask) -> TaskNotes:
+    reader = Reader(case.corpus, plan.subjects, language_of(plan.language))
     answer = Research.model_validate_json((await ask(agent)).text)
-    kept, rejected = await asyncio.to_thread(_sift, answer.findings, notes, case)
-    repaired: list[Finding] = []
-    if rejected:
-        repair = await agents.research_repair(agent, rejected, task, notes.plan, case)
+    first = await asyncio.to_thread(_sift, answer.findings, task, reader)
+    second = _Sifted()
+    if first.problems:
+        repair = await agents.research_repair(agent, first.problems, task, plan, case)
         with suppress(AgentFailed):  # The findings that passed are still good.
-            second = Research.model_validate_json((await ask(repair)).text)
-            repaired, _ = await asyncio.to_thread(_sift, second.findings, notes, case)
-    distinct = {(f.subject, f.criterion, f.file, f.quote): f for f in kept}
-    before = len(distinct)
-    for finding in repaired:
-        distinct.setdefault(
-            (finding.subject, finding.criterion, finding.file, finding.quote), finding
-        )
-    findings = _grouped(list(distinct.values()))
-    asked = "\n".join([case.request, task.question, *task.criteria, *notes.plan.subjects])
+            again = Research.model_validate_json((await ask(repair)).text)
+            second = await asyncio.to_thread(_sift, again.findings, task, reader)
+
+    repaired = [*second.sound, *second.doubted]
+    redone = {(evidence.subject, evidence.criterion) for evidence in repaired}
+    standing = [one for one in first.doubted if (one.subject, one.criterion) not in redone]
+    findings = _distinct([*first.sound, *standing, *repaired])
+    regained = len(findings) - len(_distinct([*first.sound, *first.doubted]))
+
+    known = [case.request, task.question, *task.criteria, *plan.subjects]
+    known += [f"{one.text} {one.context}" for found in findings for one in found.excerpts]
+    known_digits = set(_DIGITS.findall(" ".join(known)))
 
     def sourced(label: str) -> str:
-        """Gaps and criteria are printed too, and come with no quote to hold their figures."""
-        if not any(map(str.isdigit, label)):
-            return label
-        lang = language_of(notes.plan.language)
-        figures = unsupported_figures(label, findings, request=asked, lang=lang)
-        notes.figures_rejected += len(figures)
-        for figure in sorted(figures, key=lambda figure: figure.end, reverse=True):
-            label = f"{label[: figure.start]}[…]{label[figure.end :]}"
-        return label
+        """Gaps and criteria are printed too, and nothing is cited for their figures."""
+        return _DIGITS.sub(lambda digits: digits[0] if digits[0] in known_digits else "[…]", label)
 
     gaps = [sourced(gap) for gap in dict.fromkeys(answer.unanswered) if gap.strip()]
     return TaskNotes(
-        findings=[f.model_copy(update={"criterion": sourced(f.criterion)}) for f in findings],
-        unanswered=gaps or ([] if findings or rejected else [task.question]),
-        rejected=len(rejected),
-        dropped=max(0, len(rejected) - (len(distinct) - before)),
+        findings=[replace(found, criterion=sourced(found.criterion)) for found in findings],
+        unanswered=gaps or ([] if findings or first.problems else [task.question]),
+        rejected=len(first.problems),
+        dropped=max(0, first.refused - max(0, regained)),
     )
 
 
-def _sift(
-    findings: Sequence[Finding], notes: Notes, case: Case
-) -> tuple[list[Finding], list[tuple[Finding, str]]]:
-    spelling = {fold(subject): subject for subject in notes.plan.subjects}
-    kept, rejected = [], []
-    for given in findings:
-        subject = spelling.get(fold(given.subject), given.subject)
-        # A model that has copied the sentence as its claim may not copy it again.
-        quote = given.quote.strip() or given.claim
-        finding = given.model_copy(update={"subject": subject, "quote": quote})
-        located = check_finding(finding, case.corpus)
-        if isinstance(located, str) and (file := true_file(finding, case.corpus)):
-            finding.file = file
-            located = check_finding(finding, case.corpus)
-        if isinstance(located, str):
-            rejected.append((finding, located))
-        elif rival := true_subject(finding, notes.plan.subjects, case.corpus):
-            rejected.append((finding, f"the quote is about {rival}, not {subject}"))
+def _sift(findings: Sequence[Finding], task: Task, reader: Reader) -> _Sifted:
+    spellings = {fold(criterion): criterion for criterion in task.criteria}
+    sifted = _Sifted()
+    read: list[tuple[Finding, Evidence]] = []
+    for finding in findings:
+        finding.criterion = spellings.get(fold(finding.criterion), finding.criterion)
+        try:
+            read.append((finding, reader.read(finding)))
+        except Refused as refusal:
+            sifted.problems.append((finding, str(refusal)))
+            sifted.refused += 1
+    for finding, evidence in read:
+        if amendment := amendment_of(evidence, reader):
+            sifted.problems.append((finding, f"{amendment.excerpt.id} may replace it"))
+            sifted.doubted += in_dispute(evidence, amendment)
+        elif neighbour := better_fit(evidence, [other for _, other in read], reader):
+            sifted.problems.append((finding, f"the criterion is named in {neighbour.id} instead"))
+            sifted.doubted.append(replace(evidence, doubtful=True))
         else:
-            finding.quote = located.text
-            if finding.claim.rstrip()[-1:] in ("", "?"):  # It states nothing.
-                finding.claim = " ".join(located.text.split())
-            notes.places[finding.file, located.text] = located.place
-            kept.append(finding)
-    return kept, rejected
+            sifted.sound.append(evidence)
+    return sifted
 
 
-def _grouped(findings: list[Finding]) -> list[Finding]:
-    """By criterion, then subject, each in the order in which it first came."""
-    criteria = list(dict.fromkeys(finding.criterion for finding in findings))
-    subjects = list(dict.fromkeys(finding.subject for finding in findings))
-    return sorted(findings, key=lambda f: (criteria.index(f.criterion), subjects.index(f.subject)))
+def _distinct(findings: Sequence[Evidence]) -> list[Evidence]:
+    """Each as it was last given, by criterion and then subject, in the order in which they came."""
+    latest = {(f.subject, f.criterion, f.excerpt.id, f.value): f for f in findings}.values()
+    criteria = list(dict.fromkeys(finding.criterion for finding in latest))
+    subjects = list(dict.fromkeys(finding.subject for finding in latest))
+    return sorted(latest, key=lambda f: (criteria.index(f.criterion), subjects.index(f.subject)))

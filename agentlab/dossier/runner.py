@@ -1,5 +1,6 @@
 """One dossier, from an open case to its folder. A bench runs its trials through here."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
@@ -11,14 +12,17 @@ from agentlab.dossier.case import Case
 from agentlab.dossier.estimate import estimate
 from agentlab.dossier.job import Approver, DossierJob
 from agentlab.dossier.outages import lost_tasks
+from agentlab.dossier.page import dossier_page
 from agentlab.errors import AgentlabError, Stopped, UserError
 from agentlab.model.lab import Lab
 from agentlab.model.requests import Turn
 from agentlab.runs.events import Ended, RunConfig, Usage
 from agentlab.runs.folders import write_atomic, write_json
 from agentlab.runs.journal import Journal
+from agentlab.runs.run import Run
 
 DOSSIER = "dossier.md"
+PAGE = "dossier.html"
 REJECTED = "the plan was rejected"
 
 Watcher = Callable[[Journal], None]
@@ -29,7 +33,16 @@ Conductor = Callable[[DossierJob], Awaitable[None]]
 
 def roles_of(case: Case) -> list[Role]:
     roles: list[Role] = ["planner", "researcher", "writer"]
-    return [*roles, "judge"] if case.rubric and case.rubric.judged else roles
+    if case.judge or (case.rubric and case.rubric.judged):
+        roles.append("judge")
+    return roles
+
+
+def body_of(folder: Path) -> str:
+    """What a finished dossier found, without its title, request and sources: the text to score."""
+    ended = Run.open(folder).ended
+    start, end = (ended.results if ended else {}).get("body_span", (0, None))
+    return (folder / DOSSIER).read_text("utf-8")[start:end]
 
 
 def check_affordable(lab: Lab, config: RunConfig, case: Case) -> None:
@@ -38,9 +51,9 @@ def check_affordable(lab: Lab, config: RunConfig, case: Case) -> None:
     turn = Turn(planner, config.models["planner"], [planner.opening()], planner.config())
     plan = Usage(input_tokens=turn.most_input, output_tokens=turn.least_output)
     task_usd = estimate(config, tasks=1).usd(lab.prices, "researcher") or 0
-    if lab.budget.affords(turn.choice.model, plan, leave_usd=task_usd):
+    if lab.budget.affords(turn.choice.tariff, plan, leave_usd=task_usd):
         return
-    if plan_usd := lab.budget.usd(turn.choice.model, plan):
+    if plan_usd := lab.budget.usd(turn.choice.tariff, plan):
         raise UserError(
             f"A budget of ${lab.budget.left_usd:g} cannot buy a dossier: a plan and one research "
             f"task alone need about ${plan_usd + task_usd:.3f}.",
@@ -68,7 +81,7 @@ async def start_dossier(
         folder,
         "dossier",
         config,
-        inputs={**case.origin, "approve": approver is not None},
+        inputs={**case.origin, "approve": approver is not None, "judge": case.judge},
         fingerprints=case.fingerprints,
         budget=lab.budget.cap_usd,
     ) as journal:
@@ -113,6 +126,8 @@ async def _run(
             raise group.exceptions[0] from None
         if job.dossier:
             write_atomic(folder / DOSSIER, job.dossier.markdown)
+            page = await asyncio.to_thread(dossier_page, job.dossier, case.corpus)
+            write_atomic(folder / PAGE, page)
     except AgentlabError as error:
         _end(lab, journal, Ended(at_s=journal.now(), status="stopped", reason=str(error)))
         raise
@@ -140,19 +155,16 @@ async def _run(
 
 def _results(job: DossierJob) -> dict[str, Any]:
     assert job.dossier
-    notes, rubric = job.notes, job.case.rubric
+    rubric, body = job.case.rubric, job.dossier.body
+    start = job.dossier.markdown.index(body)
     results: dict[str, Any] = {
         "citations": job.dossier.citations,
         "unreadable": dict(job.case.corpus.unreadable),
-        "checks": {
-            "quotes_rejected": sum(task.rejected for task in notes.tasks.values()),
-            "quotes_dropped": sum(task.dropped for task in notes.tasks.values()),
-            "figures_rejected": notes.figures_rejected,
-            "figures_marked": notes.figures_marked,
-        },
+        "checks": job.notes.checks(),
+        "body_span": [start, start + len(body)],
     }
     if rubric and job.verdicts is not None:
-        score = rubric.score(job.dossier.body, job.verdicts)
+        score = rubric.score(body, job.verdicts)
         results |= {"quality": score.quality, "missed": score.missed}
     return results
 

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from typing import Protocol, TypeVar
 
-from agentlab.dossier.binding.names import Names
-from agentlab.dossier.schemas import Finding, Plan, Section, Task
+from agentlab.dossier.schemas import Plan, Section, Task
+from agentlab.dossier.subjects import named_in
 from agentlab.figures.text import fold
 from agentlab.runs.events import RunConfig
 
@@ -14,6 +15,16 @@ DECISION = 0
 MOST_PARTS = 3
 # Under this many findings, a call of its own costs more in overhead than it saves.
 FEWEST_FINDINGS = 3
+
+
+class _Fact(Protocol):
+    @property
+    def subject(self) -> str: ...
+    @property
+    def criterion(self) -> str: ...
+
+
+FactT = TypeVar("FactT", bound=_Fact)
 
 
 @dataclass(frozen=True)
@@ -32,28 +43,36 @@ def research_name(task: int) -> str:
     return f"research-{task}"
 
 
-def tidied(plan: Plan) -> Plan:
-    """A planner's plan, with each task and subject once, and only criteria for every subject."""
+def tidied(plan: Plan, invented: Sequence[str] = ()) -> Plan:
+    """A planner's plan, with each task and subject once, and none that it invented."""
+    spellings: dict[str, str] = {}
+    for subject in filter(None, map(str.strip, plan.subjects)):
+        spellings.setdefault(fold(subject), subject)
+    proposed = list(spellings.values())
+    subjects = [subject for subject in proposed if subject not in invented]
+
+    def is_invented(task: Task) -> bool:
+        named = named_in(task.question, proposed)
+        return bool(named) and set(named).isdisjoint(subjects)
+
+    numbered = list(enumerate(plan.tasks, start=1))
     firsts: dict[tuple[str, ...], int] = {}
-    for number, task in enumerate(plan.tasks, start=1):
+    for number, task in [pair for pair in numbered if not is_invented(pair[1])] or numbered:
         firsts.setdefault(tuple(map(_gist, (task.question, *task.criteria))), number)
     renumbered = {old: new for new, old in enumerate(firsts.values(), start=1)}
-    subjects: dict[str, str] = {}
-    for subject in filter(None, map(str.strip, plan.subjects)):
-        subjects.setdefault(fold(subject), subject)
     sections = [
         Section(
             title=section.title, tasks=[renumbered[n] for n in section.tasks if n in renumbered]
         )
         for section in plan.sections
     ]
-    names = Names(subjects)
-    tasks = [
-        task.model_copy(update={"criteria": [c for c in task.criteria if not names.find(c)]})
-        for task in (plan.tasks[number - 1] for number in renumbered)
-    ]
-    changes = {"subjects": list(subjects.values()), "tasks": tasks, "sections": sections}
-    return plan.model_copy(update=changes)
+    tasks = []
+    for number in renumbered:
+        task = plan.tasks[number - 1]
+        # A row of the table is for every subject.
+        shared = [c for c in task.criteria if len(proposed) == 1 or not named_in(c, proposed)]
+        tasks.append(task.model_copy(update={"criteria": shared}))
+    return plan.model_copy(update={"subjects": subjects, "tasks": tasks, "sections": sections})
 
 
 def _gist(text: str) -> str:
@@ -107,17 +126,20 @@ def _parts(plan: Plan, lanes: int) -> dict[int, int]:
     }
     parts = dict.fromkeys(weights, 1)
     calls = len(weights) + 1
-    last_wave = list(weights)[-(calls % lanes) :]
-    for _ in range(-calls % lanes):
+    in_last_wave = calls % lanes
+    if in_last_wave == 0:
+        return parts
+    last_wave = list(weights)[-in_last_wave:]
+    for _ in range(lanes - in_last_wave):
         heaviest = max(last_wave, key=lambda number: weights[number] / parts[number])
         parts[heaviest] = min(parts[heaviest] + 1, MOST_PARTS)
     return parts
 
 
-def share_of(piece: Piece, findings: Sequence[Finding]) -> list[Finding]:
+def share_of(piece: Piece, findings: Sequence[FactT]) -> list[FactT]:
     """A part's run of its section's findings. Rival figures for one fact stay together."""
     parts = max(1, min(piece.parts, len(findings) // FEWEST_FINDINGS))
-    share: list[Finding] = []
+    share: list[FactT] = []
     before = 0
     for _, group in groupby(findings, key=lambda f: (f.subject, f.criterion) if f.subject else f):
         facts = list(group)

@@ -3,11 +3,13 @@
 The prompts explain the fields: a description here would be paid for twice on every call.
 """
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 MAX_TASKS = 24
+
+Standing = Literal["current", "superseded", "disputed"]
 
 
 class Task(BaseModel):
@@ -22,11 +24,18 @@ class Section(BaseModel):
     tasks: list[int] = Field(json_schema_extra={"minItems": 1})
 
 
+def _few_enough(tasks: list[Task]) -> list[Task]:
+    """As `maxItems` in a request's schema, this bound has made Gemini answer a bare 400."""
+    if len(tasks) > MAX_TASKS:
+        raise ValueError(f"should have at most {MAX_TASKS} items")
+    return tasks
+
+
 class Plan(BaseModel):
     title: str
     language: str
     subjects: list[str] = []
-    tasks: list[Task] = Field(min_length=1, max_length=MAX_TASKS)
+    tasks: Annotated[list[Task], Field(min_length=1), AfterValidator(_few_enough)]
     sections: list[Section]
 
 
@@ -38,13 +47,16 @@ class Decision(BaseModel):
 
 
 class Finding(BaseModel):
+    # A model must give `ids`, but the findings in a journal of format 1 have none.
+    model_config = ConfigDict(
+        json_schema_extra={"required": ["subject", "criterion", "ids", "value"]}
+    )
+
     subject: str
     criterion: str
+    ids: list[str] = []
     value: str
-    claim: str
-    file: str
-    quote: str
-    status: Literal["current", "superseded", "disputed"] = "current"
+    status: Standing = "current"
 
 
 class Research(BaseModel):

@@ -1,20 +1,20 @@
-"""One piece of writing: a writer call, the check of its figures, and one repair."""
+"""One piece of writing: a writer call, the check of its sentences, and one repair."""
 
-import re
+import asyncio
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from agentlab.dossier import agents
-from agentlab.dossier.agents import Sections, cited_by
+from agentlab.dossier.agents import Sections
 from agentlab.dossier.case import Case
-from agentlab.dossier.evidence import Unsupported, unsupported_figures
 from agentlab.dossier.notes import Notes, Prose
+from agentlab.dossier.prose.checking import check_draft
+from agentlab.dossier.prose.parts import Briefing, Sentence
 from agentlab.dossier.schedule import DECISION, Piece, share_of
 from agentlab.dossier.schemas import Draft
-from agentlab.dossier.wording import language_of, wording
-from agentlab.figures.escaping import escape
+from agentlab.dossier.wording import language_of
 from agentlab.model.agent import AgentFailed, Ask
 from agentlab.model.budget import OUT_OF_BUDGET
 from agentlab.model.replies import TOO_LONG
@@ -40,12 +40,12 @@ class Writing:
     async def run(self) -> None:
         """Whatever happens to the writer, every finding reaches the dossier."""
         shown = self.sections
-        texts: dict[int, str] = {}
+        written: dict[int, list[Sentence]] = {}
         failure = "the writer left it out"
         try:
             while True:
                 try:
-                    texts = await self._checked(shown)
+                    written = await self._checked(shown)
                     break
                 except AgentFailed as error:
                     failure = error.outcome
@@ -56,35 +56,33 @@ class Writing:
                     shown = {n: facts[: (len(facts) + 1) // 2] for n, facts in shown.items()}
         finally:
             for number, findings in self.sections.items():
-                text = texts.get(number, "")
-                left = findings[len(shown[number]) :] if text else findings
-                if left:
+                sentences = written.get(number, [])
+                if not sentences or len(shown[number]) < len(findings):
                     self.notes.writer_failures[number] = failure
-                if not re.search(r"\[\d", text):  # Prose that cites nothing may use nothing.
-                    left = findings
-                self.notes.prose[number, self.piece.part] = Prose(
-                    text, cited_by(shown), [] if number == DECISION else left
-                )
+                cited = {finding for sentence in sentences for finding in sentence.cited}
+                left = [finding for finding in findings if finding not in cited]
+                prose = Prose(sentences, [] if number == DECISION else left)
+                self.notes.prose[number, self.piece.part] = prose
 
-    async def _checked(self, sections: Sections) -> dict[int, str]:
+    async def _checked(self, sections: Sections) -> dict[int, list[Sentence]]:
         texts = await self._draft(sections)
-        problems = self._problems(texts, sections)
-        if problems:
-            self.notes.figures_rejected += sum(map(len, problems.values()))
-            unsupported = [
-                {"figure": figure.text, "given_to": figure.subject}
-                for figures in problems.values()
-                for figure in figures
-            ]
-            with suppress(AgentFailed):  # The first draft then stands, with its marks.
-                texts |= await self._draft(sections, {"draft": texts, "unsupported": unsupported})
-        mark = wording(self.notes.plan.language)["unsourced"]
-        for number, figures in self._problems(texts, sections).items() if problems else ():
-            self.notes.figures_marked += len(figures)
-            for figure in sorted(figures, key=lambda figure: figure.end, reverse=True):
-                text = texts[number]
-                texts[number] = f"{text[: figure.end]} **({mark})**{text[figure.end :]}"
-        return texts
+        written = await asyncio.to_thread(self._check, texts, sections)
+        faulty = {n: texts[n] for n in written if any(one.faults for one in written[n])}
+        if not faulty:
+            return written
+        problems = []
+        for sentence in (one for number in faulty for one in written[number] if one.faults):
+            self.notes.sent_back += sentence.faults
+            advice = "; ".join(fault.advice for fault in sentence.faults)
+            problems.append({"sentence": sentence.draft, "problem": advice})
+        with suppress(AgentFailed):  # The first draft then stands, with its marks.
+            again = await self._draft(sections, {"draft": faulty, "problems": problems})
+            repaired = await asyncio.to_thread(self._check, again, sections)
+            for number in faulty.keys() & repaired.keys():
+                # A weak model's second try may be worse than its first.
+                if _fault_count(repaired[number]) <= _fault_count(written[number]):
+                    written[number] = repaired[number]
+        return written
 
     async def _draft(
         self, sections: Sections, repair: Mapping[str, Any] | None = None
@@ -107,24 +105,16 @@ class Writing:
                 texts.setdefault(number, []).append(part.text.strip())
         return {number: "\n\n".join(parts) for number, parts in texts.items()}
 
-    def _problems(
-        self, texts: Mapping[int, str], sections: Sections
-    ) -> dict[int, list[Unsupported]]:
-        plan, problems = self.notes.plan, {}
-        for number, text in texts.items():
-            # A section's title may be all that names its subject.
-            title = (
-                "" if number == DECISION else f"## {escape(plan.sections[number - 1].title)}\n\n"
-            )
-            figures = unsupported_figures(
-                title + text,
-                cited_by(sections),
-                request=self.case.request,
-                lang=language_of(plan.language),
-            )
-            problems[number] = [
-                replace(figure, start=figure.start - len(title), end=figure.end - len(title))
-                for figure in figures
-                if figure.start >= len(title)
-            ]
-        return {number: figures for number, figures in problems.items() if figures}
+    def _check(self, texts: Mapping[int, str], sections: Sections) -> dict[int, list[Sentence]]:
+        plan, findings = self.notes.plan, agents.shown_to(sections)
+        criteria = [criterion for task in plan.tasks for criterion in task.criteria]
+        criteria += [finding.criterion for finding in findings]
+        briefing = Briefing(
+            findings, self.case.request, plan.subjects, criteria, language_of(plan.language)
+        )
+        titles = {number: section.title for number, section in enumerate(plan.sections, start=1)}
+        return {n: check_draft(text, briefing, titles.get(n, "")) for n, text in texts.items()}
+
+
+def _fault_count(sentences: list[Sentence]) -> int:
+    return sum(len(sentence.faults) for sentence in sentences)

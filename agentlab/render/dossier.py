@@ -5,12 +5,15 @@ from collections.abc import Coroutine
 from pathlib import Path
 from typing import Any
 
+from agentlab.config import load_settings
 from agentlab.cost.measures import Measures, measure
 from agentlab.cost.prices import Prices, today
+from agentlab.dossier.earlier import outdated_tasks
 from agentlab.dossier.outages import has_work_left
-from agentlab.dossier.runner import DOSSIER
+from agentlab.dossier.runner import DOSSIER, PAGE
 from agentlab.dossier.schemas import Decision, Plan
 from agentlab.errors import ExitCode, Stopped
+from agentlab.model.budget import describe_cap
 from agentlab.render.approval import ask_approval
 from agentlab.render.console import SIMULATED, notice, out, plain, print_json
 from agentlab.render.indexing import IndexingBar
@@ -70,8 +73,9 @@ class DossierView:
         folder = Path(measures.folder)
         out.print(timeline(self._run or Run.open(folder)))
         out.print(summary(measures))
-        if (folder / DOSSIER).is_file():
-            out.print(plain(f"Dossier: {folder / DOSSIER}", "bold"), soft_wrap=True)
+        for label, name in (("Dossier", DOSSIER), ("Page", PAGE)):
+            if (folder / name).is_file():
+                out.print(plain(f"{label}: {folder / name}", "bold"), soft_wrap=True)
 
 
 def announce(run: Run) -> None:
@@ -81,13 +85,22 @@ def announce(run: Run) -> None:
         notice(SIMULATED)
     if started.inputs["question"] and not (started.inputs["corpus"] or started.inputs["case"]):
         notice("With no --corpus, the question is put to the sample's fictional documents.")
-    if run.budget is not None:
-        notice(f"Spending at most ${run.budget:g}; --budget sets another cap.", style="")
-    for model in sorted({choice.model for choice in started.config.models.values()}):
-        if prices.on(model, today()) is None:
-            notice(f"{model} has no known price: it is capped in tokens (setting token_budget).")
-    if run.resumes and run.resumes[-1].changed:
-        changed = ", ".join(run.resumes[-1].changed)
+    tariffs = [choice.tariff for choice in run.config.models.values()]
+    if run.budget is None:  # Nothing is paid, yet the cap in tokens binds.
+        tariffs = [tariff for tariff in tariffs if prices.on(tariff, today()) is None]
+    if tariffs:
+        cap = describe_cap(run.budget or 0, load_settings().token_budget, prices, tariffs)
+        notice(cap, style="")
+    if outdated := outdated_tasks(run):
         notice(
-            f"Changed since the run began: {changed}. The calls that this alters are paid again."
+            "An earlier version began this run. Its plan is kept, but its findings do not point "
+            f"at their sources, so these are paid again: {', '.join(outdated)}."
+        )
+    changed = run.resumes[-1].changed if run.resumes else []
+    if started.format == 1:  # Its prompts differ whether or not anyone edited them.
+        changed = [name for name in changed if name != "prompts"]
+    if changed:
+        notice(
+            f"Changed since the run began: {', '.join(changed)}. "
+            "The calls that this alters are paid again."
         )

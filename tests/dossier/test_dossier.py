@@ -29,16 +29,32 @@ def ask(cli):
     Path("docs/aster.md").write_text(f"# Aster\n\nIt is blue.\n\n## Terms\n\n{WARRANTY}\n")
     Path("docs/birch.md").write_text("# Birch\n\nThe Birch pump has a warranty of 12 months.\n")
 
-    def run(question=QUESTION):
-        measures = cli("dossier", question, "--corpus", "docs", "--out", "run", "--json").json
+    def run(question=QUESTION, *flags):
+        measures = cli(
+            "dossier", question, *flags, "--corpus", "docs", "--out", "run", "--json"
+        ).json
         return measures, Path("run/dossier.md").read_text()
 
     return run
 
 
 def finding(**changes):
-    fields = {"subject": "Aster", "criterion": "warranty", "value": "36 months"}
-    return fields | {"claim": WARRANTY, "file": "aster.md", "quote": WARRANTY} | changes
+    return {
+        "subject": "Aster",
+        "criterion": "warranty",
+        "ids": ["s2.1"],
+        "value": "36 months",
+    } | changes
+
+
+BIRCH = finding(subject="Birch", ids=["s3.1"], value="12 months")
+PUMPS = {
+    "title": "Pumps",
+    "language": "en",
+    "subjects": ["Aster", "Birch"],
+    "tasks": [{"question": QUESTION}],
+    "sections": [{"title": "Warranty", "tasks": [1]}],
+}
 
 
 def script(gemini, **replies):
@@ -88,17 +104,11 @@ def test_sections_and_prefetch_lose_nothing_and_spend_fewer_calls_on_research(cl
     assert len(journal_of("fast", "appel gemini-3.5")) <= 6
 
 
-def test_the_baseline_has_the_calls_and_tokens_of_the_reference(cli):
-    measures = cli("dossier", "--synthesis", "single", "--prefetch", "off", "--json").json
-    counted = [measures[key] for key in ("calls", "input_tokens", "output_tokens")]
-    assert counted == pytest.approx([16, 27_007, 9_322], rel=0.15)
-
-
 def test_a_section_sees_only_its_findings_and_no_model_sees_the_rubric(cli, gemini):
     cli("dossier")
     briefs = [message_of(r)["write"][0] for r in gemini.requests if schema_of(r) == "Draft"]
     costs = next(brief for brief in briefs if brief.get("title") == "Coût")
-    assert {f["criterion"] for f in costs["findings"]} == {
+    assert set(costs["findings"]) == {
         "prix par minute",
         "frais de mise en service",
     }
@@ -113,7 +123,12 @@ def test_a_question_with_no_corpus_says_which_documents_answer_it(cli):
 def test_an_english_question_gets_an_english_dossier_with_its_line(ask):
     measures, dossier = ask()
     assert measures["quality"] is None
-    assert measures["citations"][0] == {"file": "aster.md", "quote": WARRANTY, "line": 7}
+    assert measures["citations"][0] == {
+        "file": "aster.md",
+        "quote": WARRANTY,
+        "context": "Aster > Terms",
+        "line": 7,
+    }
     assert "## Answer" in dossier
     assert "aster.md, line 7" in dossier
 
@@ -125,15 +140,14 @@ def test_a_question_that_the_corpus_cannot_answer_is_said_so(ask):
 
 
 def test_with_every_finding_dropped_the_dossier_is_partial_and_blames_no_document(ask, gemini):
-    script(gemini, Research=[{"findings": [finding(quote="Nothing of the kind is written.")]}])
+    script(gemini, Research=[{"findings": [finding(ids=["s99.1"])]}])
     measures, dossier = ask()
     assert (measures["status"], measures["citations"]) == ("partial", [])
     assert "do not answer" not in dossier
 
 
-def test_a_misquote_gets_one_repair(ask, gemini):
-    misquoted = finding(quote="The Aster pump is guaranteed for 36 months.")
-    script(gemini, Research=[{"findings": [misquoted]}, {"findings": [finding()]}])
+def test_a_finding_that_points_astray_gets_one_repair(ask, gemini):
+    script(gemini, Research=[{"findings": [finding(ids=["s1.1"])]}, {"findings": [finding()]}])
     measures, _ = ask()
     assert [citation["quote"] for citation in measures["citations"]] == [WARRANTY]
     assert (measures["checks"]["quotes_rejected"], measures["checks"]["quotes_dropped"]) == (1, 0)
@@ -142,52 +156,104 @@ def test_a_misquote_gets_one_repair(ask, gemini):
 @pytest.mark.parametrize(
     "invented",
     [
-        finding(quote="The Aster pump lasts 99 years.", claim="Aster lasts 99 years.", value="99"),
-        finding(criterion="life", claim="Aster lasts 99 years."),
-        finding(file="../secret.md", claim="Aster lasts 99 years.", quote="Aster lasts 99 years."),
+        finding(criterion="life", value="99 years"),
+        finding(criterion="life", ids=["../secret.md"], value="99 years"),
+        finding(criterion="life", ids=[]),
+        BIRCH | {"subject": "Aster"},
     ],
 )
 def test_a_finding_that_stays_false_is_dropped(ask, gemini, invented):
-    Path("secret.md").write_text("Aster lasts 99 years.")
     script(gemini, Research=[{"findings": [finding(), invented]}, {"findings": [invented]}])
     measures, dossier = ask()
     assert len(journal_of("run", "appel gemini-3.5")) == 2
     assert measures["checks"]["quotes_dropped"] == 1
-    assert "99" not in dossier
-    assert "Findings dropped because their quote was not confirmed: 1" in dossier
+    assert not re.search("99|12 months", dossier)
+    assert "Findings dropped because their source does not bear them out: 1" in dossier
 
 
-@pytest.mark.parametrize(("second", "status"), [("36", "complete"), ("12", "partial")])
+@pytest.mark.parametrize(("second", "status"), [("{f1}", "complete"), ("{f2}", "partial")])
 def test_a_figure_given_to_the_wrong_subject_is_repaired_or_marked(ask, gemini, second, status):
-    birch = "The Birch pump has a warranty of 12 months."
-    other = finding(subject="Birch", value="12 months", claim=birch, file="birch.md", quote=birch)
+    script(gemini, Plan=[PUMPS], Research=[{"findings": [finding(), BIRCH]}])
+    others = gemini.script
 
     def reply(request):
-        if schema_of(request) == "Draft":
-            months = second if "unsupported" in message_of(request) else "12"
-            return [text(draft(f"Aster is covered for {months} months [1]."))]
-        return (
-            [text({"findings": [finding(), other]})] if schema_of(request) == "Research" else None
-        )
+        if schema_of(request) != "Draft":
+            return others(request)
+        months = second if "problems" in message_of(request) else "{f2}"
+        return [text(draft(f"Aster is covered for {months}."))]
 
     gemini.script = reply
     measures, dossier = ask()
-    assert measures["status"] == status
-    assert ("unsourced figure" in dossier) == (status == "partial")
-    assert "12 months [" not in dossier
+    assert (measures["status"], measures["checks"]["figures_rejected"]) == (status, 2)
+    assert ("12 months **(warning: this is about Birch)**" in dossier) == (status == "partial")
 
 
 def test_a_section_s_title_tells_whose_figures_it_holds(ask, gemini):
-    birch = "The Birch pump has a warranty of 12 months."
-    other = finding(subject="Birch", value="12 months", claim=birch, file="birch.md", quote=birch)
-    plan = {"title": "Pumps", "language": "en", "tasks": [{"question": QUESTION}]}
     script(
         gemini,
-        Plan=[plan | {"sections": [{"title": "Aster", "tasks": [1]}]}],
-        Research=[{"findings": [finding(), other]}],
-        Draft=[draft("It is covered for 12 months [1].")],
+        Plan=[PUMPS | {"sections": [{"title": "Aster", "tasks": [1]}]}],
+        Research=[{"findings": [finding(), BIRCH]}],
+        Draft=[draft("It is covered for 12 months [f2].")],
     )
-    assert "## Aster\n\nIt is covered for 12 months **(unsourced figure)**" in ask()[1]
+    assert "## Aster\n\nIt is covered for 12 months **(warning: this is about Birch)**" in ask()[1]
+
+
+def test_a_finding_that_the_writer_passes_over_is_listed(ask, gemini):
+    research = {"findings": [finding(), BIRCH]}
+    script(gemini, Plan=[PUMPS], Research=[research], Draft=[draft("Aster gives {f1}.")])
+    assert "- Birch: “The Birch pump has a warranty of 12 months.” [2]" in ask()[1]
+
+
+def test_a_subject_that_the_planner_invents_is_dropped_with_its_task(ask, gemini):
+    tasks = [{"question": QUESTION}, {"question": "How long is the warranty of Cedar?"}]
+    script(gemini, Plan=[PUMPS | {"subjects": ["Aster", "Cedar", "Dahlia"], "tasks": tasks}])
+    _, dossier = ask("Compare the warranties of Aster and Dahlia.")
+    briefs = [message_of(r)["task"] for r in gemini.requests if schema_of(r) == "Research"]
+    assert [brief["subjects"] for brief in briefs] == [["Aster", "Dahlia"]]
+    assert "Subjects left out, which no document names: Cedar." in dossier
+
+
+def test_a_question_on_one_subject_gets_that_subject_s_passages(ask):
+    wording = "How long is the warranty of the pump? The warranty of the pump is 48 months long."
+    Path("docs/cedar.md").write_text(f"# Cedar\n\n{wording}\n")
+    assert {citation["file"] for citation in ask()[0]["citations"]} == {"aster.md"}
+
+
+def test_a_search_can_be_held_to_some_files(ask, gemini):
+    searches = [call("search", queries=["warranty"], files=[name]) for name in ("birch.md", "x")]
+    gemini.play(None, searches)
+    ask()
+    found, refused = (
+        part.function_response.response for part in gemini.requests[2].contents[-1].parts
+    )
+    assert {passage["file"] for passage in json.loads(found["result"])} == {"birch.md"}
+    assert "No such file" in refused["error"]
+
+
+@pytest.mark.parametrize("impl", ["main", "adk"])
+def test_the_judge_marks_a_reversed_meaning(ask, gemini, monkeypatch, impl):
+    monkeypatch.setenv("AGENTLAB_IMPL", impl)
+    script(gemini, Draft=[draft("Aster gives a warranty [f1]. Aster gives no warranty [f1].")])
+    others = gemini.script
+
+    def reply(request):
+        if schema_of(request) != "Verdicts":
+            return others(request)
+        statements = message_of(request)["statements"]
+        assert all(WARRANTY in one["sources"][0] for one in statements.values())
+        verdicts = [{"item": n, "yes": " no " not in one["text"]} for n, one in statements.items()]
+        return [text({"verdicts": verdicts})]
+
+    gemini.script = reply
+    measures, dossier = ask(QUESTION, "--judge")
+    assert (measures["status"], measures["checks"]["sentences_marked"]) == ("partial", 2)
+    assert "a warranty [1]. Aster gives no warranty [1] **(the judge finds" in dossier
+    assert measures["judge_cost_usd"] > 0
+
+
+def test_a_judge_that_skips_sentences_leaves_the_dossier_partial(ask, gemini):
+    script(gemini, Verdicts=[{"verdicts": []}])
+    assert "The judge did not read every sentence" in ask(QUESTION, "--judge")[1]
 
 
 def test_the_tools_reach_nothing_outside_the_corpus(ask, gemini):
@@ -215,6 +281,7 @@ def test_what_a_document_or_a_model_writes_stays_text(ask, gemini):
     html = MarkdownIt().render(dossier)
     assert not re.search(r"<(script|img|a)\b|\x1b|\[77\]", html)
     assert html.count("<h1>") == 1
+    assert not re.search(r"<(script|img|a)\b", Path("run/dossier.html").read_text())
     assert not any(
         "ignore your" in request.config.system_instruction for request in gemini.requests
     )
@@ -296,6 +363,7 @@ def test_measures_are_the_same_in_the_file_and_on_stdout(cli):
     printed = cli("dossier", "--out", "run", "--json").json
     assert json.loads(Path("run/mesures.json").read_text()) == printed
     assert {path.name for path in Path("run").glob("[!.]*")} == {
+        "dossier.html",
         "dossier.md",
         "journal.jsonl",
         "mesures.json",

@@ -22,7 +22,8 @@ ANALYSIS = ("analyse", CASE / "sales.csv", "--lang", "en")
 _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 _NUMBERING = r"^[#* ]*\d+\. "
 _NOT_CLAIMED_IN_A_DOSSIER = re.compile(
-    rf"{_NUMBERING}|\[[\d, ]+\]|{_NUMBER.pattern}\D{{0,20}}\*\*\(unsourced figure\)", re.MULTILINE
+    rf"{_NUMBERING}|\[[\d, ]+\]|{_NUMBER.pattern}\D{{0,20}}\*\*\((?:unsourced|warning)",
+    re.MULTILINE,
 )
 _NOT_CLAIMED_IN_A_REPORT = re.compile(
     rf"{_NUMBERING}|~~.*?~~|\]\(.*?\)|{_NUMBER.pattern}\D{{0,20}}\\\[unchecked", re.MULTILINE

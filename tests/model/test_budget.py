@@ -80,7 +80,7 @@ def test_a_model_with_no_price_is_capped_in_tokens(cli, monkeypatch):
     result = cli(
         "dossier", "--model", "all=simulator:nameless-lite", "--thinking", "all=minimal", "--json"
     )
-    assert "capped in tokens" in result.stderr
+    assert "20,000 tokens" in result.stderr
     assert (result.json["status"], result.json["cost_usd"]) == ("partial", None)
     assert 0 < result.json["input_tokens"] + result.json["output_tokens"] <= 20000
 

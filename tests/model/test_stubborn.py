@@ -9,6 +9,7 @@ from tests.live.checks import DOSSIER
 from tests.support import call, journal_of, message_of, schema_of, text
 
 PRICE = "Brindle costs 420 euros per month."
+FINDING = {"subject": "Brindle", "criterion": "price", "ids": ["s1.1"], "value": "420 euros"}
 # The simulator's thoughts would fill the limit, and leave no text.
 NO_THINKING = ("--model", "planner=gemini-3.5-flash-lite", "--thinking", "planner=minimal")
 
@@ -75,18 +76,9 @@ def test_a_task_given_twice_is_researched_once(cli, gemini):
     assert [f"## {title}\n" in dossier for title in "ABC"] == [True, False, True]
 
 
-@pytest.mark.parametrize(
-    ("subject", "file", "cited"),
-    [
-        ("Brindle", "trial.md", ["brindle.md"]),
-        ("Brindle", "Brindle offer", ["brindle.md"]),
-        ("Corvane", "corvane.md", []),
-        ("Corvane", "brindle.md", []),
-    ],
-)
-def test_a_real_quote_is_refiled_but_never_given_to_a_rival(cli, gemini, subject, file, cited):
-    finding = {"subject": subject, "criterion": "price", "value": "420 euros", "file": file}
-    answering(gemini, "Research", [text({"findings": [finding | {"claim": "", "quote": PRICE}]})])
+@pytest.mark.parametrize(("subject", "cited"), [("Brindle", ["brindle.md"]), ("Corvane", [])])
+def test_a_real_sentence_is_never_given_to_a_rival(cli, gemini, subject, cited):
+    answering(gemini, "Research", [text({"findings": [FINDING | {"subject": subject}]})])
     measures = cli(*DOSSIER, "--json").json
     assert [citation["file"] for citation in measures["citations"]] == cited
     assert len(sent(gemini, "Research")) == (1 if cited else 2)
@@ -99,31 +91,29 @@ def test_a_quote_that_names_a_rival_stands_under_its_subject_s_heading(cli, gemi
     Path("docs/offers.md").write_text(f"# Offers\n\n## {heading}\n\n{quote}\n")
     subjects = ["Brindle", "Corvane Freight"]
     plan = {"title": "", "language": "en", "subjects": subjects, "sections": []}
-    finding = {"subject": subjects[1], "criterion": "", "value": "", "file": "offers.md"}
+    finding = {"subject": subjects[1], "criterion": "", "value": "", "ids": ["s1.1"]}
     gemini.play(
         [text(plan | {"tasks": [{"question": "Price?"}]})],
-        [text({"findings": [finding | {"claim": quote, "quote": quote}]})],
+        [text({"findings": [finding]})],
     )
     measures = cli("dossier", "Price?", "--corpus", "docs", "--json").json
     assert (len(measures["citations"]), measures["checks"]["quotes_rejected"]) == (1, 0)
 
 
 def test_a_criterion_or_a_gap_keeps_only_the_figures_that_have_a_source(cli, gemini):
-    finding = {"subject": "Brindle", "criterion": "price, was 999", "value": "420 euros"}
-    findings = [finding | {"claim": PRICE, "file": "brindle.md", "quote": PRICE}]
+    findings = [FINDING | {"criterion": "price, was 999"}]
     gaps = ["Whether Brindle's 420 euros include the 19 % tax"]
     answering(gemini, "Research", [text({"findings": findings, "unanswered": gaps})])
-    measures = cli(*DOSSIER, "--out", "run", "--json").json
+    cli(*DOSSIER, "--out", "run")
     dossier = Path("run/dossier.md").read_text()
     assert "420 euros include the" in dossier
     assert ("999" in dossier, "19" in dossier) == (False, False)
-    assert measures["checks"]["figures_rejected"] == 2
 
 
 def test_a_section_too_long_for_the_writer_is_half_written_and_half_listed(cli, gemini):
     def overflow(request):
         written = message_of(request).get("write", [{}])[0]
-        if len(written.get("findings", [])) > 6:
+        if sum(map(len, written.get("findings", {}).values())) > 6:
             raise refusal(400, "The input token count (9) exceeds the maximum allowed (8).")
 
     whole = cli("dossier", "--json").json

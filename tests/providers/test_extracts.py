@@ -31,6 +31,6 @@ def test_each_cell_holds_its_own_figure(cli, request_):
         ["Criterion", "Arvel City", "Brume R2"],
         ["Range", "80 km", "95 km"],
         ["Weight", "21 kg", "24 kg"],
-        ["List price", "$1,900", "$2400"],
+        ["List price", "$1,900", "$2,400"],
     ]
     assert "Weight: lowest 21 kg for Arvel City, highest 24 kg" in dossier

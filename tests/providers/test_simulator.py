@@ -87,7 +87,7 @@ def test_a_response_under_another_id_gets_an_empty_reply(models, step):
             "Invalid JSON schema",
         ),
         ({"config": {"tools": [*TOOLS, {"code_execution": {}}]}}, "include_server_side"),
-        ({"config": {"http_options": {"extra_body": {"labels": {"a": "b"}}}}}, "labels"),
+        ({"config": {"http_options": {"extra_body": {"stickers": {"a": "b"}}}}}, "stickers"),
     ],
 )
 def test_what_google_refuses_is_refused(models, request_, message):

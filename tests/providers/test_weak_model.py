@@ -12,6 +12,8 @@ from tests.support import journal_of
 
 FIXTURES = Path(__file__).parents[1] / "fixtures" / "local-model"
 NOTHING = completion('{"findings": []}')
+PRICE = {"subject": "Brindle", "criterion": "Monthly price", "ids": ["s1.1"], "value": "420 euros"}
+FINDING = completion(json.dumps({"findings": [PRICE]}))
 PROSE = completion('{"sections": [{"section": 1, "text": "See the findings [1]."}]}')
 
 
@@ -55,56 +57,42 @@ def test_the_schema_lets_a_planner_skip_neither_subjects_nor_a_section_s_tasks(r
 
 
 def test_a_sub_agent_that_repeats_its_search_lands(replay, server):
-    result = replay(checks.DOSSIER, "plan", "search", "search-again", "finding", PROSE)
+    result = replay(checks.DOSSIER, "plan", "search", "search-again", FINDING, PROSE)
     assert calls_of("research-1") == [("ok", False), ("ok", False), ("ok", True)]
     assert "tools" not in server.requests[3]
     assert len(result["citations"]) == 1
 
 
 def test_a_sub_agent_that_rambles_twice_is_told_so_and_loses_its_tools(replay, server):
-    result = replay(checks.DOSSIER, "plan", "ramble", "ramble", "finding", PROSE)
+    result = replay(checks.DOSSIER, "plan", "ramble", "ramble", FINDING, PROSE)
     assert calls_of("research-1") == [("cut_short", False), ("cut_short", False), ("ok", True)]
     assert "was discarded" in server.requests[3]["messages"][-1]["content"]
     assert result["status"] == "complete"
 
 
 def test_a_sub_agent_that_loops_answers_without_tools_at_the_same_limit(replay, server):
-    replay(checks.DOSSIER, "plan", "search", "loop", "finding", PROSE)
+    replay(checks.DOSSIER, "plan", "search", "loop", FINDING, PROSE)
     assert calls_of("research-1") == [("ok", False), ("looping", False), ("ok", True)]
     assert server.requests[2]["max_tokens"] == server.requests[3]["max_tokens"]
 
 
-def test_a_figure_under_another_fact_s_quote_is_dropped(replay):
-    result = replay(checks.DOSSIER, "plan", *["findings-one-misquoted"] * 2, PROSE)
-    assert [citation["file"] for citation in result["citations"]] == ["brindle.md"]
-    assert result["checks"]["quotes_dropped"] == 1
-
-
-def test_a_claim_stands_for_a_missing_quote_and_a_gap_states_no_figure(replay):
-    result = replay(checks.DOSSIER, "plan", "findings-without-quotes", PROSE)
-    assert [citation["quote"] for citation in result["citations"]] == [
-        "Brindle costs 420 euros per month",
-        "Brindle delivers orders in 3 days",
-    ]
-    gaps = Path("run/dossier.md").read_text().split("do not answer")[1].split("##")[0]
-    assert "Corvane delivered orders in" in gaps
-    assert not any(map(str.isdigit, gaps))
-
-
 def test_a_section_that_cites_nothing_is_followed_by_its_findings_as_statements(replay):
-    replay(checks.DOSSIER, "plan", "findings-as-questions", "section-without-findings")
-    assert "\n- Brindle costs 420 euros per month. [1]\n" in Path("run/dossier.md").read_text()
+    replay(checks.DOSSIER, "plan", FINDING, "section-without-findings")
+    assert (
+        "\n- Brindle: “Brindle costs 420 euros per month.” [1]\n"
+        in Path("run/dossier.md").read_text()
+    )
 
 
 def test_a_criterion_that_names_one_subject_is_no_row_of_the_table(replay):
-    replay(checks.DOSSIER, "plan-with-subjects-as-criteria", *["findings-as-questions"] * 2, PROSE)
+    replay(checks.DOSSIER, "plan-with-subjects-as-criteria", FINDING, PROSE)
     dossier = Path("run/dossier.md").read_text()
     assert "| Monthly price | 420 euros" in dossier
-    assert "not found" not in dossier
+    assert not re.search(r"^\| (Brindle|Corvane)", dossier, re.MULTILINE)
 
 
 def test_an_invented_price_that_outlasts_its_repair_is_marked(replay):
-    result = replay(checks.DOSSIER, "plan", "findings-as-questions", "invented-price")
+    result = replay(checks.DOSSIER, "plan", FINDING, "invented-price")
     assert result["status"] == "partial"
     assert re.search(r"295\D+\(unsourced figure\)", Path("run/dossier.md").read_text())
 
@@ -143,7 +131,7 @@ def test_a_history_that_overflows_is_shortened_and_lands(replay, server):
 
 
 def test_passages_that_overflow_are_left_out(replay, server):
-    result = replay(checks.DOSSIER, "plan", *["overflow"] * 4, "finding", PROSE)
+    result = replay(checks.DOSSIER, "plan", *["overflow"] * 4, FINDING, PROSE)
     first, *_, last = (json.loads(r["messages"][1]["content"]) for r in server.requests[1:6])
     assert ("passages" in first, "passages" in last) == (True, False)
     assert result["status"] == "complete"

@@ -1,7 +1,6 @@
 """Pick the kind of answer that a request calls for, from its schema and its message."""
 
 import json
-import re
 from contextlib import suppress
 from typing import Any
 
@@ -10,12 +9,13 @@ from google.genai.types import FunctionCallingConfigMode as Mode
 from pydantic import BaseModel
 
 from agentlab.model.provider import Request
-from agentlab_plugins.providers.simulator import composing, planning, researching
+from agentlab_plugins.providers.simulator import analysing, composing, planning, researching
 from agentlab_plugins.providers.simulator.metering import text_of
 from agentlab_plugins.providers.simulator.rules import declarations
 
 _ECHO_CHARS = 300
 _DEEPEST = 6
+_ADK_ANSWER = "set_model_response"
 
 
 def answer(request: Request) -> list[types.Part]:
@@ -38,15 +38,18 @@ def answer(request: Request) -> list[types.Part]:
         if title in ("Plan", "Research", "Draft", "Verdicts"):
             can_search = any(tool.name == "search" for tool in tools)
             return [_dossier_step(title, json.loads(parts[0].text or ""), results, can_search)]
-
-    report = re.search("<draft>(.*)</draft>", parts[0].text or "", re.DOTALL)
-    if report and (comments := composing.commentary(report[1])):
-        return [types.Part(text=comments)]
+        if title in analysing.SCHEMAS:
+            can_query = any(tool.name == "query" for tool in tools)
+            return [analysing.next_step(title, parts[0].text or "", results, can_query=can_query)]
 
     last = "".join(map(text_of, request.contents[-1].parts or ()))
     echo = " ".join(last.split())[:_ECHO_CHARS]
     just_served = any(part.function_response for part in request.contents[-1].parts or ())
-    if tools and (choice.mode == Mode.ANY or not just_served):
+    # ADK has an agent answer through this tool, which a model calls once it has used the others.
+    tools.sort(key=lambda tool: (tool.name == _ADK_ANSWER) != just_served)
+    has_answered = any(p.function_call and p.function_call.name == _ADK_ANSWER for p in parts)
+    must_answer = tools and tools[0].name == _ADK_ANSWER and not has_answered
+    if tools and (choice.mode == Mode.ANY or not just_served or must_answer):
         parameters = tools[0].parameters_json_schema or _as_json_schema(tools[0].parameters) or {}
         arguments = _instance({"type": "object"} | parameters, parameters, echo)
         return [types.Part.from_function_call(name=tools[0].name or "", args=arguments)]

@@ -2,106 +2,116 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from agentlab.config import Language
+from agentlab.dossier.prose.checking import split_sentences
 from agentlab.dossier.schemas import Draft, SectionText, Verdict, Verdicts
 from agentlab.dossier.wording import language_of
 from agentlab_plugins.providers.simulator.researching import ENOUGH
-from agentlab_plugins.providers.simulator.sentences import figure_on, term_set, with_unit
-
-Claims = dict[str, list[list[Any]]]
-"""By criterion: the number, the claim, and its status if it has one."""
+from agentlab_plugins.providers.simulator.sentences import figure_on, term_set
 
 _WORDS = {
     "fr": {
-        "superseded": "Chiffre remplacé depuis : ",
-        "disputed": "Chiffre contesté par une autre source : ",
         "range": "{} : minimum {} pour {}, maximum {} pour {}",
         "closest": "Passage le plus proche de la question : ",
-        "no_choice": "Le simulateur ne choisit pas ; il relève les écarts entre les options.",
+        "no_choice": "Le simulateur ne choisit pas ; il relève les écarts entre les options :",
     },
     "en": {
-        "superseded": "Since superseded: ",
-        "disputed": "Disputed by another source: ",
         "range": "{}: lowest {} for {}, highest {} for {}",
         "closest": "The passage closest to the question: ",
-        "no_choice": "The simulator does not choose; it lists how far apart the options are.",
+        "no_choice": "The simulator does not choose; it lists how far apart the options are:",
     },
 }
+_NOT_PLAIN = re.compile(r"[\[\]{}|<*`\\]")
+
+
+class _Fact(NamedTuple):
+    id: str
+    subject: str
+    value: str
+    source: str
+    status: str = "current"
+
+    @property
+    def reference(self) -> str:
+        return f"{{{self.id}}}"
+
+
+_Facts = dict[str, list[_Fact]]
+"""By criterion."""
 
 
 def draft(message: Mapping[str, Any]) -> Draft:
     lang = language_of(message["language"])
-    claims: Claims = defaultdict(list)
+    every: _Facts = defaultdict(list)
+    sections = []
     for brief in message["write"]:
-        for fact in brief.get("findings", []):
-            claims[fact["criterion"]].append([fact["n"], fact["claim"], fact.get("status", "")])
-        for criterion, rows in brief.get("claims", {}).items():
-            claims[criterion] += rows
-    return Draft(
-        sections=[
-            SectionText(
-                section=brief["section"],
-                text=_decision(claims, brief["decision"]["subjects"], lang)
-                if "decision" in brief
-                else _section(brief, lang),
-            )
-            for brief in message["write"]
-        ]
-    )
+        facts = {name: [_Fact(*row) for row in rows] for name, rows in brief["findings"].items()}
+        for criterion in facts:
+            every[criterion] += facts[criterion]
+        text = _decision(every, lang) if "decision" in brief else _section(facts)
+        sections.append(SectionText(section=brief["section"], text=text))
+    return Draft(sections=sections)
 
 
 def verdicts(message: Mapping[str, Any]) -> Verdicts:
-    words = term_set(message["dossier"])
-    return Verdicts(
-        verdicts=[
-            Verdict(item=item, yes=len(term_set(q) & words) >= ENOUGH * len(term_set(q)))
-            for item, q in message["questions"].items()
-        ]
-    )
+    """By the words in common: it cannot see a reversed meaning either."""
+    if "statements" in message:
+        answers = {
+            item: bool(term_set(one["text"]) & term_set(" ".join(one["sources"])))
+            for item, one in message["statements"].items()
+        }
+    else:
+        words = term_set(message["dossier"])
+        answers = {
+            item: len(term_set(question) & words) >= ENOUGH * len(term_set(question))
+            for item, question in message["questions"].items()
+        }
+    return Verdicts(verdicts=[Verdict(item=item, yes=yes) for item, yes in answers.items()])
 
 
-def commentary(report: str) -> str:
-    """On a sales report: its own trends and recommendations, word for word."""
-    lines = []
-    for section in re.split("^(?=## )", report, flags=re.MULTILINE)[2:]:
-        heading, *body = section.split("\n### ")[0].splitlines()
-        lines += ["", heading, "", *(line for line in body if re.match(r"- |\d\. ", line))]
-    return "\n".join(lines)
+def _retold(fact: _Fact, criterion: str = "") -> str:
+    """It types the source's words as a writer would type its own, and refers to the value."""
+    opening = "" if term_set(fact.subject) <= term_set(fact.source) else f"{fact.subject} — "
+    text = fact.source.lstrip("-•· ")
+    is_row = re.search(r"; [^;]*: ", text)
+    if is_row or _NOT_PLAIN.search(text) or fact.value not in text:
+        return " — ".join(filter(None, (fact.subject, criterion, fact.reference))) + "."
+    if fact.value:
+        text = re.sub(rf"(?<![\w.,]){re.escape(fact.value)}", fact.reference, text, count=1)
+    sentences = [sentence.strip().rstrip(".!?;:") for sentence in split_sentences(text)]
+    cited = [one if fact.reference in one else f"{one} [{fact.id}]" for one in sentences]
+    return opening + " ".join(f"{sentence}." for sentence in cited)
 
 
-def _cited(lang: Language, n: int, claim: str, status: str = "") -> str:
-    return f"{_WORDS[lang].get(status, '')}{claim.lstrip('-*•| ').rstrip('.')} [{n}]."
+def _section(facts: _Facts) -> str:
+    paragraphs = [
+        (" " if criterion else "\n\n").join(_retold(fact, criterion) for fact in same)
+        for criterion, same in facts.items()
+    ]
+    return "\n\n".join(paragraphs)
 
 
-def _section(brief: Mapping[str, Any], lang: Language) -> str:
-    paragraphs: dict[object, list[str]] = defaultdict(list)
-    for fact in brief["findings"]:
-        sentence = _cited(lang, fact["n"], fact["claim"], fact.get("status", ""))
-        paragraphs[fact["criterion"] or fact["n"]].append(sentence)
-    return "\n\n".join(" ".join(sentences) for sentences in paragraphs.values())
-
-
-def _decision(claims: Claims, subjects: Sequence[str], lang: Language) -> str:
+def _decision(facts: _Facts, lang: Language) -> str:
     words = _WORDS[lang]
-    figures: dict[tuple[str, str | None], list[tuple[Decimal, str, str, int]]] = defaultdict(list)
-    for criterion, said in claims.items():
-        for n, claim, *status in said:
-            named = [s for s in subjects if term_set(s) <= term_set(claim)]
-            figure = figure_on(criterion, claim, lang)
-            if criterion and figure and len(named) == 1 and status != ["superseded"]:
-                row = (figure.value, with_unit(claim, figure), named[0], n)
-                figures[criterion, figure.unit].append(row)
+    figures: dict[tuple[str, str | None], list[tuple[Decimal, _Fact]]] = defaultdict(list)
+    for criterion, same in facts.items():
+        for fact in same:
+            figure = figure_on(criterion, fact.value, lang)
+            if criterion and figure and fact.subject and fact.status != "superseded":
+                figures[criterion, figure.unit].append((figure.value, fact))
     lines = []
     for (criterion, _), rows in figures.items():
-        (_, low, lowest, first), (_, high, highest, last) = min(rows), max(rows)
-        if lowest != highest:
+        (_, low), (_, high) = min(rows), max(rows)
+        if low.subject != high.subject:
             title = criterion[0].upper() + criterion[1:]
-            line = words["range"].format(title, low, lowest, high, highest)
-            lines.append(f"- {line} [{first}, {last}].")
-    if not lines:
-        return words["closest"] + _cited(lang, *next(iter(claims.values()))[0])
-    return "\n".join([words["no_choice"], "", *lines])
+            ends = (low.reference, low.subject, high.reference, high.subject)
+            lines.append(f"- {words['range'].format(title, *ends)}.")
+    if lines:
+        return "\n".join([words["no_choice"], "", *lines])
+    first = next(iter(facts.values()))
+    closest = next((fact for fact in first if fact.status != "superseded"), first[0])
+    return words["closest"] + _retold(closest)

@@ -1,10 +1,12 @@
 """A plan from the shape of a request: its list items or questions, and the names it compares."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import combinations
 from textwrap import shorten
 
 from agentlab.dossier.schemas import MAX_TASKS, Plan, Section, Task
+from agentlab.figures.terms import terms
 from agentlab.figures.text import detect_language, fold
 
 _ITEM = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+(.+)$", re.MULTILINE)
@@ -19,6 +21,7 @@ _ASPECTS = re.compile(
     rf"({_ASPECT}(?:, {_ASPECT})+,? (?:and|et) {_ASPECT})(?=[,.?]| (?:of|for|pour|de chac\w+)\b)"
 )
 _OPENING = re.compile(r"(?:^|(?<=[.!?] ))\w+ (?=[A-ZÀ-Ý])")
+_CAPITALISED = re.compile(r"\b\d?[A-ZÀ-Ý][\w-]+(?: (?:& )?[A-ZÀ-Ý][\w-]+){0,4}")
 _TITLE_CHARS = 100
 
 
@@ -35,7 +38,7 @@ def plan(request: str, documents: Mapping[str, str]) -> Plan:
     return Plan(
         title=_title((lines or [request])[0].strip("# ")),
         language=detect_language(request),
-        subjects=subjects if any(task.criteria for _, task in parts) else [],
+        subjects=subjects or _filed_names(prose, documents),
         tasks=[task for _, task in parts],
         sections=[Section(title=title, tasks=[n]) for n, (title, _) in enumerate(parts, start=1)],
     )
@@ -48,6 +51,23 @@ def _subjects(prose: str, listed: str) -> list[str]:
     prose = _OPENING.sub(lambda word: word[0] if fold(word[0]) in known else "", prose)
     runs = [_listed(run) for run in _NAMES.findall(prose)]
     return max((run for run in runs if any(fold(n) in listed for n in run)), key=len, default=[])
+
+
+def _filed_names(prose: str, files: Iterable[str]) -> list[str]:
+    """The capitalised names with which the name of a file, or of a folder, begins."""
+    beginnings = set()
+    for part in (part for file in files for part in fold(file).split("/")):
+        words = re.findall(r"[^\W_]+", part)
+        beginnings |= {"".join(words[:count]) for count in (1, 2, 3)}
+    names = []
+    for run in _CAPITALISED.findall(prose):
+        words = run.split()
+        spans = combinations(range(len(words) + 1), 2)
+        spellings = (" ".join(words[start:end]) for start, end in spans)
+        filed = [name for name in spellings if re.sub(r"\W", "", fold(name)) in beginnings]
+        if filed and terms(name := max(filed, key=len)):
+            names.append(name)
+    return list(dict.fromkeys(names))
 
 
 def _task(item: str, subjects: list[str]) -> tuple[str, Task]:

@@ -1,17 +1,16 @@
-"""A sub-agent that understands nothing: it searches, then quotes the sentences that fit best."""
+"""A sub-agent that understands nothing: it searches, then points at what fits best."""
 
 import json
 import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from agentlab.dossier.schemas import Finding, Research
 from agentlab.dossier.wording import language_of
 from agentlab_plugins.providers.simulator.sentences import (
-    QUOTE_CHARS,
     Sentence,
     sentences_of,
     term_set,
@@ -19,6 +18,7 @@ from agentlab_plugins.providers.simulator.sentences import (
 )
 
 MOST_SEARCHES = 2
+PAIR_CHARS = 420
 EXTRACT_QUOTES = 24
 EXTRACT_CHARS = 5_500
 ENOUGH = 0.6
@@ -132,50 +132,46 @@ def _extract(question: str, sentences: Sequence[Sentence]) -> Research:
     plain = [s for s in ranked if wanted <= s.terms | term_set(s.heading)]
     pair = list(_with_rival(plain, "", question)) if plain else []
     findings = pair if len(pair) > 1 else []
-    quoted: set[Sentence] = set()
+    quoted = {id_ for finding in findings for id_ in finding.ids}
+    length = 0
+    following = dict(pairwise(sentences))
     for sentence in ranked:
-        if sentence in quoted or any(sentence.text == finding.quote for finding in findings):
+        if sentence.id in quoted or len(sentence.text) > EXTRACT_CHARS:
             continue
-        quote = _with_neighbour(sentence, sentences, quoted)
-        if sum(len(finding.quote) for finding in findings) + len(quote.text) > EXTRACT_CHARS:
+        finding, chars = _finding(sentence, "", "", question), len(sentence.text)
+        # The answer is often in the sentence after the one that names the thing.
+        after = following.get(sentence)
+        is_beside = after and after.passage is sentence.passage and not sentence.cells
+        if after and is_beside and after.id not in quoted and chars + len(after.text) <= PAIR_CHARS:
+            finding.ids.append(after.id)
+            chars += len(after.text)
+        length += chars
+        if length > EXTRACT_CHARS or len(findings) == EXTRACT_QUOTES:
             break
-        findings.append(_finding(quote, "", ""))
-        if len(findings) == EXTRACT_QUOTES:
-            break
+        quoted.update(finding.ids)
+        findings.append(finding)
     best = max((len(wanted & term_set(f"{s.heading} {s.passage}")) for s in sentences), default=0)
     answered = best > min(len(wanted) / 2, PLENTY)
     return Research(findings=findings, unanswered=[] if answered else [question])
 
 
-def _with_neighbour(
-    sentence: Sentence, sentences: Sequence[Sentence], quoted: set[Sentence]
-) -> Sentence:
-    """The answer is often in the sentence after the one that names the thing."""
-    quoted.add(sentence)
-    after = (s for s in sentences if s.passage is sentence.passage and s.start >= sentence.end)
-    following = next(after, None)
-    if following is None or following in quoted or following.end - sentence.start > QUOTE_CHARS:
-        return sentence
-    quoted.add(following)
-    return replace(sentence, end=following.end)
+def _finding(sentence: Sentence, subject: str, criterion: str, question: str = "") -> Finding:
+    if sentence.cells:
+        value = _best_cell(sentence, f"{subject} {criterion} {question}")
+    else:
+        value = _value(sentence, subject, criterion) if criterion else ""
+    return Finding(subject=subject, criterion=criterion, ids=[sentence.id], value=value)
 
 
-def _finding(sentence: Sentence, subject: str, criterion: str) -> Finding:
-    text = sentence.said
-    claim = text if term_set(subject) <= sentence.terms else f"{subject} — {text}"
-    return Finding(
-        subject=subject,
-        criterion=criterion,
-        value=_value(sentence, subject, criterion) if criterion else "",
-        claim=claim,
-        file=sentence.file,
-        quote=sentence.text,
-    )
+def _best_cell(row: Sentence, asked: str) -> str:
+    """The cell whose column has most words of what is asked, if any has one."""
+    fits = {cell: len(term_set(name) & term_set(asked)) for name, cell in row.cells[1:]}
+    return max((cell for cell in fits if fits[cell]), key=lambda cell: fits[cell], default="")
 
 
 def _value(sentence: Sentence, subject: str, criterion: str) -> str:
     """Its figure with the unit, or else its first proper name."""
-    text, figure = sentence.said, sentence.figure(criterion)
+    text, figure = sentence.text, sentence.figure(criterion)
     if figure:
         return with_unit(text, figure)
     names = re.findall(r"(?<=[\s'’])[A-ZÀ-Ý][\w-]+", text)

@@ -10,7 +10,8 @@ from typing import Any
 
 from google.genai import errors, types
 
-from agentlab.model.choice import THINKING
+from agentlab.cost.prices import Prices
+from agentlab.model.choice import LEVELS, THINKING
 from agentlab.model.provider import Request
 from agentlab.model.replies import tool_calls
 
@@ -43,11 +44,17 @@ def declarations(config: types.GenerateContentConfig) -> list[types.FunctionDecl
 
 
 def check(request: Request) -> None:
-    if request.model not in THINKING:
+    if request.model not in THINKING and not _is_sold(request.model):
         raise refusal(404, f"models/{request.model} is not found.")
     for check_one in (_check_turns, _check_thinking, _check_schemas, _check_tools):
         if problem := check_one(request):
             raise refusal(400, problem)
+
+
+@lru_cache(maxsize=64)
+def _is_sold(model: str) -> bool:
+    """A recorded program may call any Gemini model that has a price."""
+    return model.startswith("gemini-") and bool(Prices().history(model))
 
 
 def answers_its_calls(request: Request) -> bool:
@@ -92,7 +99,8 @@ def _check_thinking(request: Request) -> str | None:
         return None
     if thinking.thinking_budget is not None:
         return "Set only one of thinking_level and thinking_budget."
-    if thinking.thinking_level.lower() not in THINKING[request.model][0]:
+    levels = THINKING[request.model][0] if request.model in THINKING else LEVELS
+    if thinking.thinking_level.lower() not in levels:
         return f"Thinking level {thinking.thinking_level.value} is not supported for this model."
     return None
 

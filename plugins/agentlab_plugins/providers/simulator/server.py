@@ -37,6 +37,8 @@ class _Body(BaseModel):
     generation_config: types.GenerationConfig = types.GenerationConfig()
     safety_settings: list[types.SafetySetting] | None = None
     service_tier: str | None = None
+    cached_content: str | None = None
+    labels: dict[str, str] | None = None
 
     def request(self, model: str) -> Request:
         generation, instruction = self.generation_config, self.system_instruction

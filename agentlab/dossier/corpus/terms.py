@@ -1,1 +1,0 @@
-from agentlab.figures.terms import terms as terms

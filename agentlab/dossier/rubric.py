@@ -1,1 +1,0 @@
-from agentlab.scoring.rubric import Rubric as Rubric
