@@ -51,7 +51,7 @@ class Answer:
 
     def applied_to(self, options: ReadOptions) -> ReadOptions:
         where = (*options.where, *self.changes.get("where", ()))
-        return replace(options, **self.changes | {"where": where})
+        return replace(replace(options, **self.changes), where=where)
 
     def then(self, other: "Answer") -> "Answer":
         changes = self.changes | other.changes

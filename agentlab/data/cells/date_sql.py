@@ -91,8 +91,7 @@ def _direct_sql(dates: DateColumn, order: str) -> str | None:
         return f"CASE WHEN {cell} BETWEEN {first} AND {last} THEN TRY_CAST({text} AS TIMESTAMP) END"
     if formats := strptime_formats(dates, order):
         value = f"try_strptime({cell}, [{', '.join(map(literal, formats))}])"
-        # A list names the value, which a CASE alone would parse twice.
-        return f"list_filter([{value}], lambda t: year(t) BETWEEN {first} AND {last})[1]"
+        return f"CASE WHEN year({value}) BETWEEN {first} AND {last} THEN {value} END"
     return None
 
 

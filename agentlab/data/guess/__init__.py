@@ -53,7 +53,7 @@ def _described(table: RawTable, orders: Orders, options: ReadOptions) -> Recipe:
     """Everything but the figures."""
 
     def choice(column: RawColumn | None, why: str) -> Choice | None:
-        return column and Choice(value=quoted(column.name), why=why)
+        return Choice(value=quoted(column.name), why=why) if column else None
 
     date = None if options.date_column else choose_date(table)
     breakdowns = choose_breakdowns(table, dated=bool(date or options.date_column))

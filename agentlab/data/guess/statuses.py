@@ -7,7 +7,7 @@ from agentlab.data.options import ReadOptions
 from agentlab.data.parsing import statuses as s
 from agentlab.data.parsing import vocabulary as v
 from agentlab.data.parsing.roles import Figure
-from agentlab.data.parsing.words import mentions, without
+from agentlab.data.parsing.words import Terms, mentions, without
 from agentlab.data.questions import Answer, Doubt, listed
 from agentlab.data.recipe import LeaveOut, literal, quoted
 from agentlab.data.sources.table import RawColumn, RawTable
@@ -141,7 +141,7 @@ def _kind_reasons(column: RawColumn, table: RawTable, options: ReadOptions) -> d
         return {}
     named = mentions(column.name, v.KIND, v.STATUS)
 
-    def is_of(label: str, terms: s.Terms) -> bool:
+    def is_of(label: str, terms: Terms) -> bool:
         return label in terms if named else terms.spell(label)
 
     reasons = {

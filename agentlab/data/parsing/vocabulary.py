@@ -172,7 +172,8 @@ BEFORE_TAX = Terms(
     "net of tax, net of vat, untaxed, taxable",
     "ht, caht, puht, pvht, htva, hors taxe, hors tva, avant taxe",
     "sin iva, sin impuestos, imponible, sem iva, s iva, sem impostos",
-    "ohne mwst, ohne mw st, exkl mwst, exkl mw st, ohne ust, imponibile, iva esclusa, senza iva, tasse escluse",
+    "ohne mwst, ohne mw st, exkl mwst, exkl mw st, ohne ust",
+    "imponibile, iva esclusa, senza iva, tasse escluse",
 )
 WITH_TAX = Terms(
     "inc vat, inc tax, inc gst, incl vat, incl tax, incl gst, including vat, including tax,"

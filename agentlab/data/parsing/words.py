@@ -22,10 +22,11 @@ _SHORT_ENDINGS = ("id", "no", "nr", "ht")
 _LONGEST_GLUED = 30
 _INNER_ACCENT = re.compile(r"[À-ÿ]\w")
 """An English export may well say "Café"."""
-_ALSO_ENGLISH = frozenset(
-    "an art boutique c cap chef civil cod com commercial con fine forma genre land media mile mt n "  # noqa: SIM905
-    "par part pay payee payer phase place port position premier provision real s social tag zona".split()
-)
+_HOMOGRAPHS = """
+    an art boutique c cap chef civil cod com commercial con fine forma genre land media mile mt n
+    par part pay payee payer phase place port position premier provision real s social tag
+"""
+_ALSO_ENGLISH = frozenset(_HOMOGRAPHS.split())
 
 _known: set[str] = set()
 _english: set[str] = set()

@@ -51,7 +51,7 @@ class Workspace:
                 written += 1
         return path, written
 
-    def tripwire(self, name: str, remedy: Callable[[], None]) -> str:
+    def tripwire(self, name: str, remedy: Callable[[], object]) -> str:
         """SQL that stops a query at a row which the sample did not foresee."""
         message = f"unforeseen row in {name}."
         self.remedies[message] = remedy

@@ -1,11 +1,12 @@
 from decimal import Decimal
+from random import Random
 
 import pytest
 from babel.numbers import format_currency
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from tests.data.reading.helpers import left_out, notes, question, read, refusal, total
+
+STYLES = ("standard", "accounting")
 
 
 def column(*cells, header="amount"):
@@ -41,14 +42,13 @@ def test_spellings(cells, expected):
     assert "Unreadable" not in notes(sales)
 
 
-@settings(max_examples=12)
-@given(
-    st.lists(st.decimals(-(10**9), 10**9, places=2), min_size=1, max_size=8),
-    st.sampled_from(["fr", "de", "en_US", "en_IN", "de_CH", "nl", "sv", "pt_BR"]),
-    st.sampled_from(["standard", "accounting"]),
-)
-def test_money_in_any_locale_adds_up_exactly(amounts, locale, style):
-    cells = [format_currency(a, "EUR", locale=locale, format_type=style) for a in amounts]
+@pytest.mark.parametrize("locale", ["fr", "de", "en_US", "en_IN", "it", "nl", "sv", "pt_BR"])
+def test_money_in_any_locale_adds_up_exactly(locale):
+    random = Random(locale)
+    amounts = [Decimal(random.randint(-(10**n), 10**n)) / 100 for n in range(12) for _ in range(9)]
+    cells = [
+        format_currency(a, "EUR", locale=locale, format_type=random.choice(STYLES)) for a in amounts
+    ]
     sales = read(column(*cells))
     assert sales.reading.revenue == sum(amounts, Decimal(0))
     assert sales.reading.currency == "EUR"
