@@ -34,7 +34,7 @@ def order(*texts):
 
 async def test_an_attachment_gives_the_report_and_one_artifact_an_event(chat, gemini):
     reply = await chat.send("Analyse this file", attached("../../q1.csv", SALES))
-    assert "**407**" in reply
+    assert "407" in reply
     assert "SIMULATED" in reply
     assert "![" not in reply
     [folder] = runs()
@@ -44,24 +44,35 @@ async def test_an_attachment_gives_the_report_and_one_artifact_an_event(chat, ge
     assert sorted(name for event in saved for name in event.actions.artifact_delta) == [
         *files,
         "rapport.html",
+        "rapport.xlsx",
     ]
-    assert (len(saved), last.actions.artifact_delta) == (len(files) + 1, {})
+    assert (len(saved), last.actions.artifact_delta) == (len(files) + 2, {})
     for name in files:
         assert await chat.artifact(name) == (folder / name).read_bytes()
-    source = Path(Run.open(folder).started.inputs["source"])
+    source = Path(Run.open(folder).started.inputs["sources"][0])
     assert source.is_relative_to(Path("sorties/.attachments").resolve())
     assert "has no file" in await chat.send(str(source))
 
 
-async def test_a_second_question_keeps_the_file_and_no_name_reaches_the_model(chat, gemini):
+async def test_a_follow_up_gets_an_answer_and_no_name_reaches_the_model(chat, gemini):
     await chat.send(attached("secret-deal.csv", SALES))
-    await chat.send("What did Odile Marchetti buy in March?")
-    assert "nothing to analyse" in await chat.send("Thanks!")
+    reply = await chat.send("What did Odile Marchetti buy?")
+    assert reply.startswith("The figure is 157 \\[1\\].\n\n- \\[1\\] revenue, client = Odile")
+    assert "Key figures" not in reply
+    assert [Run.open(folder).started.command for folder in runs()] == ["analyse", "ask"]
     sent = str([request.contents for request in gemini.requests])
-    assert "buy in March" in sent
+    assert "What did Client_AA buy" in sent
     assert "Marchetti" not in sent
     assert "secret-deal" not in sent
-    assert len(runs()) == 2
+
+
+async def test_a_greeting_or_thanks_costs_nothing_and_says_what_to_send(chat, gemini):
+    assert "Attach a sales export" in await chat.send("Hi there!")
+    await chat.send("sales.csv")
+    paid = len(gemini.requests)
+    for words in ("hello", "Thank you very much 🙏", "ok, merci beaucoup", "What can you do?"):
+        assert "ask me anything" in await chat.send(words)
+    assert (len(gemini.requests), len(runs())) == (paid, 1)
 
 
 async def test_two_conversations_attach_the_same_name_at_once(chat):
@@ -69,15 +80,15 @@ async def test_two_conversations_attach_the_same_name_at_once(chat):
         chat.send(attached("a.csv", SALES)),
         Chat(chat.agent, "other").send(attached("a.csv", SALES.replace(b"250", b"350"))),
     )
-    assert "**407**" in one
-    assert "**507**" in two
+    assert "407" in one
+    assert "507" in two
 
 
 async def test_with_no_key_and_no_artifact_service_code_writes_the_report(chat):
     chat.artifacts = None
     reply = await chat.send("Why did sales.csv fall?")
     assert reply.startswith("No model is set")
-    assert "**407**" in reply
+    assert "407" in reply
     assert "SIMULATED" not in reply
 
 
@@ -85,18 +96,19 @@ async def test_a_refusal_is_plain_and_its_flag_can_be_sent_next(chat):
     mixed = b"date,amount,currency\n2025-01-15,10,EUR\n2025-02-15,20,USD\n2025-03-15,5,EUR\n"
     assert "--currency" in await chat.send(attached("mixed.csv", mixed))
     assert runs() == []
-    assert "**€15**" in await chat.send("--currency EUR")
+    assert "€15" in await chat.send("--currency EUR")
     assert Run.open(runs()[0]).started.inputs["reading"]["currency"] == "EUR"
 
 
 @pytest.mark.parametrize(
     ("part", "cause"),
     [
-        ("Hello", "nothing to analyse"),
-        ("agentlab.toml", "nothing to analyse"),
+        ("Hello", "Attach a sales export"),
+        ("agentlab.toml", "Attach a sales export"),
         ("missing.csv", "has no file"),
         ("sales.csv and ventes.csv", "one file at a time"),
         ("sales.csv --budget 100", "--budget is not an option"),
+        ("sales.csv --recipe /etc/passwd", "--recipe is not an option"),
         ("sales.csv --sheet", "has no value"),
         ("sales.csv --lang de", "--lang"),
         ("postgresql://me:secret@127.0.0.1:9/sales", "address is not followed"),
@@ -128,9 +140,15 @@ def test_only_a_visible_file_of_the_working_folder_can_be_named(tmp_path, monkey
         (["Analyse exports/Ventes T1.CSV, merci."], None, {}),
         (["« exports/Ventes T1.CSV » : quel mois ?"], "quel mois ?", {}),
         (['Best month in "./exports/Ventes T1.CSV"?'], "Best month in ?", {}),
-        (["`exports/Ventes T1.CSV` --sheet 'A b' --lang=en"], None, {"sheet": "A b", "lang": "en"}),
-        (["Why? exports/Ventes T1.CSV", "--date-order dmy"], "Why?", {"date_order": "dmy"}),
-        (["exports/Ventes T1.CSV --lang en", "--oops", "Why?"], "Why?", {"lang": "en"}),
+        (
+            ["`exports/Ventes T1.CSV` --sheet 'A b' --lang=en"],
+            None,
+            {"sheet": ["A b"], "lang": ["en"]},
+        ),
+        (["Why? exports/Ventes T1.CSV", "--date-order dmy"], "Why?", {"date-order": ["dmy"]}),
+        (["exports/Ventes T1.CSV --lang en", "--oops", "Why?"], "Why?", {"lang": ["en"]}),
+        (["exports/Ventes T1.CSV", "http://a.test", "--all-rows Why?"], "Why?", {"all-rows": [""]}),
+        (["exports/Ventes T1.CSV --where a=1 --where 'b>2'"], None, {"where": ["a=1", "b>2"]}),
         (["ventes.csv --lang en Why?", "exports/Ventes T1.CSV"], None, {}),
     ],
 )
@@ -151,7 +169,7 @@ async def test_behind_agent_tool_the_report_and_its_charts_reach_the_caller(chat
     gemini.play([call("analyst", request="sales.csv")])
     chat = Chat(assistant)
     reply = await chat.send("How are sales?")
-    assert "**407**" in reply
+    assert "407" in reply
     assert "0 wrong" in reply
     charts = list(runs()[0].glob("*.png"))
     assert charts

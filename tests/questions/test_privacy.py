@@ -142,7 +142,7 @@ def test_a_dry_run_prints_the_very_request_and_sends_nothing(cli, gemini, workbo
     assert [part.text for part in content.parts] == [preview["message"]]
     assert preview["instruction"] in json.loads(config.model_dump_json())["system_instruction"]
     assert config.response_json_schema == preview["schema"]
-    declared = config.tools[0].function_declarations
+    declared = [each for tool in config.tools for each in tool.function_declarations or ()]
     assert [(d.name, d.description, d.parameters_json_schema) for d in declared] == [
         tuple(tool.values()) for tool in preview["tools"]
     ]

@@ -2,7 +2,7 @@
 
 from agentlab.analyst.agent.briefing import PROMPTS, Brief
 from agentlab.analyst.agent.checking import Checks
-from agentlab.analyst.agent.consulting import Consultation
+from agentlab.analyst.agent.consultation import Consultation
 from agentlab.analyst.agent.contribution import Contribution, sharing_notice
 from agentlab.analyst.agent.prose import Prose
 

@@ -1,61 +1,110 @@
-"""From a chat message to the arguments of `analyse`: a file, flags, and perhaps a question."""
+"""From a chat message to what the analyst is asked: a file, flags, and perhaps a question."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 
 from google.genai import types
 
-from agentlab.analyst.reading import ReadOptions
+from agentlab.data.options import ReadOptions
 from agentlab.errors import UserError
 from agentlab.figures.text import fold
 from agentlab_plugins.adk_apps.chat import attachments_of, text_of
 
-_FLAGS = ("lang", *(field.name for field in fields(ReadOptions) if field.name != "table"))
-_FLAG = re.compile(r"""(?<!\S)--([a-z][\w-]*)(?:[= ]+(?:"([^"]*)"|'([^']*)'|(\S+)))?""")
+# No flag that names a path or a table, and none that opens a column to the model.
+_FLAGS = (
+    *("lang", "measure", "date-column", "date-order", "sheet", "encoding", "decimal", "currency"),
+    *("where", "from", "to", "by", "all-rows"),
+)
+_FLAG = re.compile(
+    r"""(?<!\S)--(all-rows\b|[a-z][\w-]*)(?:(?<!all-rows)[= ]+(?:"([^"]*)"|'([^']*)'|(\S+)))?"""
+)
 # Only these endings name a file, so that no message can have a key or a setting read.
-_ENDING = re.compile(r"\.(?:csv|tsv|txt|xls[xmb]?|ods|parquet)(?:\.gz)?(?![\w/-]|\.\w)", re.I)
+_ENDING = re.compile(r"\.(?:csv|tsv|txt|xls[xmb]?|ods|parquet|zip)(?:\.gz)?(?![\w/-]|\.\w)", re.I)
 _WORD_START = re.compile(r"""(?<![^\s"'`«“(’])[^\s"'`«“(]""")
 _QUOTES = "\"'`«»“”()\u00a0 "
 _LONGEST_PATH = 255
 _LONGEST_MESSAGE = 5_000
-# A message made of these words alone asks for the report, and nothing more.
+# A message made of these words alone asks no question.
 _COURTESIES = re.compile(
-    r"\b(?:analy[sz]\w*|report|rapport|file|fichier|export|please|thanks|merci|s[tv]p|hello|bonjour"
-    r"|write|make|fais|moi|me|this|the|an?|on|of|for|ce|le|un|sur|de|du)\b|[\W_]"
+    r"\b(?:analy[sz]\w*|report|rapport|file|fichier|export|write|make|fais|moi|me|this|the|an?|on|of"
+    r"|for|ce|le|un|sur|de|du|please|s[tv]p|hello|hi|hey|there|good|morning|afternoon|evening"
+    r"|bonjour|bonsoir|salut|coucou|thanks?|thx|you|very|so|much|many|lot|cheers|merci|beaucoup|bien"
+    r"|ok|okay|yes|no|oui|non|d.accord|great|nice|perfect|cool|super|parfait|top|bye|goodbye"
+    r"|au revoir|help|aide|test|what can you do|how are you|ca va)\b|[\W_]"
 )
 _HOW = "Attach a CSV, Excel or Parquet export, or name one that is in the working folder."
+
+_Flags = dict[str, list[str]]
 
 
 @dataclass(frozen=True)
 class Order:
     file: Path | types.Blob
-    flags: dict[str, str]
+    flags: _Flags
     question: str | None
+    is_follow_up: bool
+    """The question came after the file: it wants an answer, and no new report."""
+
+    @property
+    def lang(self) -> str | None:
+        return self._last("lang")
+
+    @property
+    def reading(self) -> ReadOptions:
+        return ReadOptions(
+            measure=self._last("measure"),
+            date_column=self._last("date-column"),
+            date_order=self._last("date-order"),
+            sheet=self._last("sheet"),
+            encoding=self._last("encoding"),
+            decimal=self._last("decimal"),
+            currency=self._last("currency"),
+            where=tuple(self.flags.get("where", ())),
+            start=self._last("from"),
+            end=self._last("to"),
+            all_rows="all-rows" in self.flags,
+            by=tuple(self.flags.get("by", ())),
+        )
+
+    def _last(self, flag: str) -> str | None:
+        return self.flags[flag][-1] if flag in self.flags else None
 
 
-def read_order(messages: Sequence[types.Content]) -> Order:
-    """What the last message asks. With no file it is about the latest one, and keeps its flags."""
-    flags: dict[str, str] = {}
+def read_order(messages: Sequence[types.Content]) -> Order | None:
+    """What the last message asks, or None if it only greets or thanks, or if no file was given.
+
+    With no file it is about the latest one, and keeps its flags.
+    """
+    flags: _Flags = {}
     question: str | None = None
+    is_follow_up = False
     for message in reversed(messages):
+        is_last = message is messages[-1]
+        if not is_last and _is_refused(text_of(message)):
+            continue
         text = _checked(text_of(message))
-        given = {name.replace("-", "_"): "".join(value) for name, *value in _FLAG.findall(text)}
-        flags = {name: value for name, value in given.items() if name in _FLAGS and value} | flags
+        given = _flags_in(text)
+        flags = given | flags
         file, rest = _file_in(message, _FLAG.sub("", text))
         # Flags alone answer a refusal, and the question that met it still stands.
-        if question is None and rest.strip():
-            question = (
-                " ".join(rest.split()).lstrip(":, ") if _COURTESIES.sub("", fold(rest)) else ""
-            )
-        if message is messages[-1]:
-            _check_flags(given)
-            if not (file or given or question):
-                break  # A word of thanks must not pay for the same report again.
+        if question is None and _COURTESIES.sub("", fold(rest)):
+            question, is_follow_up = " ".join(rest.split()).lstrip(":, "), file is None
+        if is_last and not (file or given or question):
+            return None
         if file:
-            return Order(file, flags, question or None)
-    raise UserError("There is nothing to analyse.", hint=_HOW)
+            return Order(file, flags, question, is_follow_up)
+    return None
+
+
+def _is_refused(text: str) -> bool:
+    """A mistake in an earlier message must not come back with each new one."""
+    try:
+        _flags_in(_checked(text))
+    except UserError:
+        return True
+    return False
 
 
 def _checked(text: str) -> str:
@@ -67,14 +116,17 @@ def _checked(text: str) -> str:
     return text
 
 
-def _check_flags(given: dict[str, str]) -> None:
-    for name, value in given.items():
-        if name not in _FLAGS or not value:
-            known = ", ".join(f"--{flag}" for flag in _FLAGS)
+def _flags_in(text: str) -> _Flags:
+    flags: _Flags = {}
+    for name, *spellings in _FLAG.findall(text):
+        value = "".join(spellings)
+        if name not in _FLAGS or not (value or name == "all-rows"):
             raise UserError(
-                f"--{name} is not an option here, or has no value.".replace("_", "-"),
-                hint=f"Write one of {known.replace('_', '-')}, then its value.",
+                f"--{name} is not an option here, or has no value.",
+                hint=f"Write one of --{', --'.join(_FLAGS)}, then its value.",
             )
+        flags.setdefault(name, []).append(value)
+    return flags
 
 
 def _file_in(message: types.Content, text: str) -> tuple[Path | types.Blob | None, str]:
@@ -87,7 +139,8 @@ def _file_in(message: types.Content, text: str) -> tuple[Path | types.Blob | Non
         text = text.replace(blob.display_name or "", "")
     while not attached and (ending := _ENDING.search(text)):
         start, path = _named(text[: ending.end()])
-        files += [path] * (path not in files)
+        if path not in files:
+            files.append(path)
         text = text[:start].rstrip(_QUOTES) + " " + text[ending.end() :].lstrip(_QUOTES)
     if len(files) > 1:
         raise UserError("The analyst reads one file at a time.", hint="Send them one by one.")
