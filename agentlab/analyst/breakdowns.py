@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from agentlab.analyst.survey import Breakdown, Survey
+from agentlab.analyst.wording import noun_for
 
 _MOST_SEARCHED = 8
 _MOST_SHOWN = 4
@@ -17,6 +18,9 @@ def surveyed(survey: Survey, asked: Sequence[str]) -> list[Breakdown]:
     dataset = survey.dataset
     roles = [dataset.roles[role] for role in ("product", "customer") if role in dataset.roles]
     offered = [column for column in (*roles, *dataset.breakdowns) if column in dataset.columns]
+    # A product's code beside its name would tell each story twice.
+    nouns = {noun_for(column.name) for column in roles} - {None}
+    offered = [column for column in offered if column in roles or noun_for(column.name) not in nouns]
     columns = list(dict.fromkeys([*map(dataset.column, asked), *offered]))
     return [survey.breakdown(column) for column in columns[: max(_MOST_SEARCHED, len(asked))]]
 

@@ -54,7 +54,7 @@ class Timeline:
 
         # Weekly rows, or a shop closed at weekends, leave days uncovered in a step that is whole.
         pause = _usual_pause(days) if has_days else steps[0].days + steps[-1].days
-        starts_late = (days[0] - steps[0].first).days > pause
+        starts_late = (days[0] - steps[0].first).days > max(pause, steps[0].days // 10)
         ends_early = (steps[-1].last - days[-1]).days > pause
         whole = slice(int(starts_late), len(steps) - ends_early)
 

@@ -42,7 +42,7 @@ class Wording:
     measure: str | None = None
     """The column added up, when it is not revenue and must go by its own name."""
     headers: Sequence[str] = ()
-    """Those of the breakdowns, so that no two of them go by the same noun."""
+    """Those of the breakdowns, of which only the first of a kind goes by its noun."""
 
     def __call__(self, phrase: str, **values: Value) -> Sentence:
         """`{Name}` in a phrase is the value `name`, with a capital."""
@@ -174,8 +174,8 @@ class Wording:
 
     def _noun(self, header: str) -> dict[str, Any] | None:
         noun = noun_for(header)
-        has_twin = any(other != header and noun_for(other) == noun for other in self.headers)
-        return None if noun is None or has_twin else _nouns()[noun]
+        first = next((other for other in self.headers if noun_for(other) == noun), header)
+        return _nouns()[noun] if noun and first == header else None
 
     def _period(self, period: Period, form: str, *, short: bool = False) -> str:
         first, last = period.first, period.last

@@ -15,7 +15,6 @@ _GOODS = ("product", "subcategory", "category", "range", "brand")
 @dataclass(frozen=True)
 class Finding:
     kind: str
-    """Also names its advice among the phrases."""
     amount: float
     """The money at stake, never negative."""
     tone: Tone
@@ -26,6 +25,8 @@ class Finding:
     """What shows it, for a model that is to comment on it."""
     members: Mapping[str, str] = field(default_factory=dict)
     """The label that it is about, by column."""
+    advice: str = ""
+    """Its key among the phrases, where that is not the kind."""
     advice_values: Mapping[str, Value] = field(default_factory=dict)
 
     @property

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import accumulate
+from typing import Literal
 
 from sqlglot import exp
 
@@ -13,9 +14,10 @@ from agentlab.analyst.findings import noise
 from agentlab.analyst.findings.finding import Finding, Search
 from agentlab.analyst.sentences import Sentence
 from agentlab.analyst.survey import Breakdown, Totals, totals_of
-from agentlab.data.query import COST, MARGIN, PROFIT, REVENUE, Filter, Query, filter_sql
+from agentlab.data.query import COST, MARGIN, PROFIT, REVENUE, Filter, Query, filter_sql, formula
 
 _MOST_MEMBERS = 3
+_MOST_SUSPECTS = 12
 _LEAST_ROWS = 5
 _LEAST_SHARE_OF_REVENUE = 0.001
 _MOST_LEVELS = 12
@@ -31,44 +33,56 @@ class _Loser:
 
 
 def find_losses(search: Search) -> Iterator[Finding]:
+    """A place or a customer must also lose without the deep discounts, or these are its cause.
+
+    Goods are named either way, since their price is what has to change.
+    """
     total = search.survey.total
     if total.profit is None or total.margin is None or total.revenue <= 0:
         return
-    findings: list[Finding] = []
+    points = _discount_points(search)
+    levels = {} if points is None else _discount_levels(search, points)
+    turn = _turning_level(search, levels)
     mild_discounts: list[exp.Expr] = []
-    if (points := _discount_points(search)) is not None:
-        levels = _discount_levels(search, points)
-        if (turn := _turning_level(search, levels)) is not None:
-            findings.append(_discount_finding(search, levels, turn))
-            mild_discounts.append(exp.func("COALESCE", points, exp.convert(0)) < turn)
-    findings += [_loss_finding(search, loser) for loser in _losers(search, mild_discounts)]
+    if points is not None and turn is not None:
+        mild_discounts.append(exp.func("COALESCE", points, exp.convert(0)) < turn)
+
+    findings: list[Finding] = []
+    explained: list[_Loser] = []
+    others: list[exp.Expr] = []
+    for loser in _suspects(search):
+        # The clearest come first, and the next must still lose money without their rows.
+        if len(findings) == _MOST_MEMBERS or _loss_within(search, loser, others) < loser.loss / 3:
+            continue
+        rest = _loss_within(search, loser, mild_discounts)
+        if rest < loser.loss / 3 and not search.is_goods(loser.breakdown):
+            explained.append(loser)
+            continue
+        findings.append(_loss_finding(search, loser, is_from_discounts=rest < 0))
+        others.append(_rows_of(search, loser, "!="))
+    if turn is not None:
+        findings.append(_discount_finding(search, levels, turn, explained))
+    largest = max((finding.amount for finding in findings), default=0)
     yield from findings
-    if total.profit < 0 and sum(finding.amount for finding in findings) < -total.profit:
+    if largest < -total.profit:
         yield _overall_loss(search)
 
 
-def _losers(search: Search, mild_discounts: Sequence[exp.Expr]) -> Iterator[_Loser]:
-    """The clearest first. The next must still lose money without the rows of those before it.
+def _suspects(search: Search) -> list[_Loser]:
+    losers = [loser for each in search.breakdowns for loser in _losers_in(search, each)]
+    return sorted(losers, key=lambda loser: -loser.loss * loser.z)[:_MOST_SUSPECTS]
 
-    A place or a customer must also lose without the deep discounts, which are then its cause.
-    Goods are named either way, since their price is what has to change.
-    """
-    suspects = [loser for each in search.breakdowns for loser in _losers_in(search, each)]
-    without: list[exp.Expr] = []
-    named = 0
-    for suspect in sorted(suspects, key=lambda loser: -loser.loss * loser.z)[: 3 * _MOST_MEMBERS]:
-        only = Filter(suspect.breakdown.name, (suspect.label,))
-        where = [*without, *([] if search.is_goods(suspect.breakdown) else mild_discounts)]
-        if where:
-            where.append(filter_sql(search.survey.dataset, only))
-            rest = totals_of(search.survey.fetch([], search.survey.totals_sql(), where)[0])
-            if -float(rest.profit or 0) < suspect.loss / 3:
-                continue
-        yield suspect
-        named += 1
-        if named == _MOST_MEMBERS:
-            return
-        without.append(filter_sql(search.survey.dataset, Filter(only.key, only.values, "!=")))
+
+def _loss_within(search: Search, loser: _Loser, where: Sequence[exp.Expr]) -> float:
+    if not where:
+        return loser.loss
+    profit = formula(search.survey.dataset, PROFIT)
+    rows = search.survey.fetch([], [profit], [*where, _rows_of(search, loser, "=")])
+    return -float(rows[0][0] or 0)
+
+
+def _rows_of(search: Search, loser: _Loser, operator: Literal["=", "!="]) -> exp.Expr:
+    return filter_sql(search.survey.dataset, Filter(loser.breakdown.name, (loser.label,), operator))
 
 
 def _losers_in(search: Search, breakdown: Breakdown) -> Iterator[_Loser]:
@@ -87,23 +101,28 @@ def _loss_z(search: Search, totals: Totals) -> float:
     return noise.mean_z(totals.off_margin, totals.off_margin_squares, totals.rows)
 
 
-def _loss_finding(search: Search, loser: _Loser) -> Finding:
+def _loss_finding(search: Search, loser: _Loser, *, is_from_discounts: bool) -> Finding:
     words, column = search.words, loser.breakdown.name
     totals, member = loser.breakdown.members[loser.label], words.member(column, loser.label)
     profits = {label: float(each.profit or 0) for label, each in loser.breakdown.members.items()}
     title = words.plain("chart.profit_by", column=words.column(column))
-    return Finding(
-        kind="loss",
-        amount=loser.loss,
-        tone="bad",
-        headline=words("finding.loss", member=member),
-        detail=words(
+    sentences = [
+        words(
             "finding.loss_detail",
             member=member,
             revenue=words.money(totals.revenue),
             profit=words.money(-loser.loss),
             margin=words.percent(totals.margin or 0),
-        ),
+        )
+    ]
+    if is_from_discounts:
+        sentences.append(words("finding.loss_from_discounts"))
+    return Finding(
+        kind="loss",
+        amount=loser.loss,
+        tone="bad",
+        headline=words("finding.loss", member=member),
+        detail=Sentence.joined(sentences),
         chart=gains_and_losses(words, title, profits),
         queries=[Query([PROFIT, REVENUE, MARGIN], filters=[Filter(column, (loser.label,))])],
         members={column: loser.label},
@@ -174,7 +193,7 @@ def _turning_level(search: Search, levels: Mapping[int, Totals]) -> int | None:
     return list(levels)[turn] if is_clear else None
 
 
-def _discount_finding(search: Search, levels: Mapping[int, Totals], turn: int) -> Finding:
+def _discount_finding(search: Search, levels: Mapping[int, Totals], turn: int, explained: Sequence[_Loser]) -> Finding:
     words = search.words
     deep = _added_up([totals for level, totals in levels.items() if level >= turn])
     mild = _added_up([totals for level, totals in levels.items() if level < turn])
@@ -190,18 +209,28 @@ def _discount_finding(search: Search, levels: Mapping[int, Totals], turn: int) -
     roles = search.survey.dataset.roles
     rate = roles.get("discount_rate")
     by = [rate.name] if rate and rate in search.survey.dataset.columns else []
-    detail: Sentence = words(
-        "finding.discount_detail",
-        level=from_level,
-        loss=words.money(-(deep.profit or 0)),
-        profit=words.money(mild.profit or 0),
-    )
+    sentences = [
+        words(
+            "finding.discount_detail",
+            level=from_level,
+            loss=words.money(-(deep.profit or 0)),
+            profit=words.money(mild.profit or 0),
+        ),
+        words(
+            "finding.discount_weight",
+            share=words.percent(deep.revenue / search.survey.total.revenue),
+        ),
+    ]
+    labels = [each.label for each in explained if each.breakdown is explained[0].breakdown]
+    if labels:
+        phrase = "finding.discount_explains" + ("_several" if len(labels) > 1 else "")
+        sentences.append(words(phrase, members=words.enumeration(labels[:_MOST_MEMBERS])))
     return Finding(
         kind="discount_loss",
         amount=-float(deep.profit or 0),
         tone="bad",
         headline=words("finding.discount_loss", level=from_level),
-        detail=detail,
+        detail=Sentence.joined(sentences),
         chart=Columns(words.plain("chart.profit_by_discount"), bars),
         queries=[Query([PROFIT, REVENUE], by, top=_MOST_LEVELS if by else None, order="smallest")],
         advice_values={"level": from_level},

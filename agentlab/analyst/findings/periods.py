@@ -19,6 +19,8 @@ _LEAST_CHANGE = 0.12
 _LEAST_STEPS_BEFORE = 3
 _MOST_STEPS = 24
 _MOST_MEMBERS_TO_BLAME = 30
+# How far a member's part in a change must exceed its part in the sales for it to be named.
+_UNEVEN = 0.1
 
 
 def find_period_changes(search: Search, explained: Sequence[Filter]) -> Iterator[Finding]:
@@ -40,7 +42,9 @@ def find_period_changes(search: Search, explained: Sequence[Filter]) -> Iterator
     year_stands_out = year is not None and year not in recent and score(year) > least
     if year and year_stands_out:
         yield _finding(search, timeline, year)
-    sharpest = max(recent, key=score, default=None)
+    # The last month or quarter is easier to talk about than any other run of steps.
+    named = [each for each in recent if each.period in timeline.recent() and score(each) > least]
+    sharpest = max(named or recent, key=score, default=None)
     if sharpest is None or score(sharpest) < least:
         return
     if year and year_stands_out and _rose(search, year) == _rose(search, sharpest):
@@ -88,7 +92,11 @@ def _change_z(search: Search, timeline: Timeline, series: Series, comparison: Co
     if min(abs(change), abs(change_of_pace)) < least:
         return 0
 
+    # Where a few sales dwarf the others, their number tells more than their amount.
     z = _steadiness_z(timeline, pace, comparison)
+    more_rows = series.rows[now].sum() / series.rows[base].sum() - 1
+    if more_rows * np.sign(change) > abs(change) / 2:
+        z = max(z, _steadiness_z(timeline, series.rows / lengths, comparison))
     whole = timeline.whole
     scales = lengths[whole], np.ones(len(lengths[whole]))
     if not any(noise.is_grid(series.rows[None, whole], scale) for scale in scales):
@@ -149,36 +157,43 @@ def _finding(search: Search, timeline: Timeline, comparison: Comparison) -> Find
     title = words.plain("chart.over_time", unit=words.unit(timeline.unit))
     chart: Chart = over_time(words, timeline, title, survey.series.revenue, period, tone)
     if split := _most_uneven_split(search, timeline, comparison, change):
-        column, changes = split
+        excess, column, changes = split
         label = max(changes, key=lambda label: changes[label] / change)
-        driver = words(
-            f"finding.{kind}_driver",
-            member=words.member(column, label),
-            amount=words.money(abs(changes[label])),
-            during=words.during(period),
-            base=words.reference(base),
-        )
-        sentences.append(driver)
+        if excess > _UNEVEN:
+            driver = words(
+                f"finding.{kind}_driver",
+                member=words.member(column, label),
+                amount=words.money(abs(changes[label])),
+                during=words.during(period),
+                base=words.reference(base),
+            )
+            sentences.append(driver)
+        elif all(each / change > 0 for each in changes.values()):
+            sentences.append(words(f"finding.{kind}_everywhere", column=words.column(column)))
         title = words.plain("chart.change_by", column=words.column(column))
         note = words.plain("label.against", period=words.period(period), base=words.period(base))
         chart = gains_and_losses(words, title, changes, note)
     if not comparison.is_year_on_year:
         sentences.append(words("finding.may_be_season"))
+    # "Rose from July to December" would read as a comparison of those two months.
+    first_step = timeline.steps[timeline.within(period)][0]
+    when = words.during(period) if period.unit else words.since(first_step)
     return Finding(
         kind=kind,
         amount=abs(change),
         tone=tone,
-        headline=words(f"finding.{kind}", during=words.during(period)),
+        headline=words(f"finding.{kind}", during=when),
         detail=Sentence.joined(sentences),
         chart=chart,
         queries=[Query([REVENUE], period=period, against=base)],
-        advice_values={"during": words.during(period)},
+        advice_values={"during": when},
+        advice=kind if comparison.is_year_on_year else f"{kind}_or_season",
     )
 
 
 def _most_uneven_split(
     search: Search, timeline: Timeline, comparison: Comparison, change: float
-) -> tuple[str, dict[str, float]] | None:
+) -> tuple[float, str, dict[str, float]] | None:
     """The change by member, for the column whose main mover most exceeds its share of the sales."""
     now, base = timeline.within(comparison.period), timeline.within(comparison.base)
     splits = []
@@ -191,4 +206,4 @@ def _most_uneven_split(
         line = int(np.argmax(changes / change))
         excess = changes[line] / change - was[line] / search.survey.revenue_in(comparison.base)
         splits.append((excess, breakdown.name, dict(zip(panel.labels, changes, strict=True))))
-    return max(splits, key=lambda split: split[0])[1:] if splits else None
+    return max(splits, key=lambda split: split[0], default=None)

@@ -68,7 +68,7 @@ def find_target_gaps(search: Search, attainment: Attainment | None) -> Iterator[
         if score.revenue < _MEMBER_MISSES_BELOW * score.target
     ]
     misses = sorted(misses, key=lambda miss: miss[0].gap)[:_MOST_MEMBERS]
-    for rank, (score, column, label) in enumerate(misses):
+    for score, column, label in misses:
         member = words.member(column, label)
         yield Finding(
             kind="target_gap",
@@ -76,7 +76,7 @@ def find_target_gaps(search: Search, attainment: Attainment | None) -> Iterator[
             tone="bad",
             headline=words("finding.target_gap", member=member),
             detail=score_sentence(words, score, member),
-            chart=None if rank else gaps_chart(words, attainment, column),
+            chart=gaps_chart(words, attainment, column),
             queries=[Query(_MEASURES, filters=[Filter(column, (label,))])],
             members={column: label},
         )

@@ -30,11 +30,14 @@ def _from_findings(search: Search, findings: Sequence[Finding]) -> Iterator[Poin
     for finding in findings:
         is_troubled = loses_overall or bool(in_trouble & set(finding.members.items()))
         if finding.tone == "bad" or not is_troubled:
-            by_kind.setdefault(finding.kind, []).append(finding)
+            by_kind.setdefault(finding.advice or finding.kind, []).append(finding)
     words = search.words
     for kind, alike in by_kind.items():
-        members = [words.member(*member) for f in alike for member in f.members.items()]
-        values = {"members": words.enumeration(members), **alike[0].advice_values}
+        members = [member for finding in alike for member in finding.members.items()]
+        names = [words.member(*member) for member in members]
+        if len(members) > 1 and all(any(map(str.isalpha, label)) for _, label in members):
+            names = [label for _, label in members]
+        values = {"members": words.enumeration(names), **alike[0].advice_values}
         yield _advice(search, kind, **values)
 
 
@@ -67,7 +70,8 @@ def _to_watch(search: Search, findings: Sequence[Finding], has_targets: bool) ->
             amount, during = words.money(revenue.min()), words.during(lowest)
             yield _advice(search, "alert", amount=amount, during=during)
     headline = timeline.headline() if timeline else None
-    if headline is None or not headline.is_year_on_year:
+    is_advised = any(finding.advice.endswith("_or_season") for finding in findings)
+    if not is_advised and (headline is None or not headline.is_year_on_year):
         yield _advice(search, "history")
     if not has_targets:
         yield _advice(search, "targets")

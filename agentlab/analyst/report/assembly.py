@@ -114,9 +114,10 @@ def _opening_picture(search: Search) -> Picture:
 
 def _highlights(search: Search, findings: Sequence[Finding]) -> Iterator[Point]:
     words, timeline = search.words, search.survey.timeline
-    for number, finding in enumerate(findings, start=1):
-        chart = finding.chart
-        picture = Picture(f"graphique_constat_{number}.png", chart) if chart else None
+    charts = [finding.chart for finding in findings]
+    for finding in findings:
+        file = f"graphique_constat_{charts.index(finding.chart) + 1}.png"
+        picture = Picture(file, finding.chart) if finding.chart else None
         at_stake = words.money(finding.amount)
         yield Point(finding.headline, [finding.detail], picture, finding.tone, at_stake)
     if not findings:

@@ -49,10 +49,13 @@ def _trends(edition: Edition) -> Iterator[str]:
     report, words = edition.report, edition.report.words
     yield f"## 2. {words.plain('section.trends')}"
     yield from (comment.markdown for comment in edition.comments)
-    for point in report.highlights:
-        at_stake = words.plain("report.at_stake", amount=point.at_stake) if point.at_stake else ""
-        yield f"**{_text(point.headline)}** {_joined(point.sentences)} {escape(at_stake)}".rstrip()
-        yield _image(point.picture)
+    for points, picture in report.illustrated_findings:
+        for point in points:
+            at_stake = words("report.at_stake", amount=point.at_stake or "")
+            yield f"**{_text(point.headline)}** {_joined([*point.sentences, at_stake])}"
+        yield _image(picture)
+    if not report.findings:
+        yield _headed(report.highlights[0])
     for point in report.trends:
         yield f"### {_text(point.headline)}" if point.headline else ""
         yield "\n".join(f"- {_text(sentence)}" for sentence in point.sentences)
@@ -73,7 +76,7 @@ def _charts(edition: Edition) -> Iterator[str]:
 def _recommendations(edition: Edition) -> Iterator[str]:
     yield f"## 4. {edition.report.words.plain('section.recommendations')}"
     items = [advice.markdown for advice in edition.model_advice]
-    items += map(_advice, edition.own_advice)
+    items += map(_headed, edition.own_advice)
     yield "\n".join(f"{number}. {item}" for number, item in enumerate(items, start=1))
 
 
@@ -106,7 +109,7 @@ def written(words: Wording, cell: Cell) -> str:
     return cell.written(words).text if isinstance(cell, Quantity) else one_line(cell or "")
 
 
-def _advice(point: Point) -> str:
+def _headed(point: Point) -> str:
     return f"**{_text(point.headline)}** {_joined(point.sentences)}"
 
 

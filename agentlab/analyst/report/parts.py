@@ -108,6 +108,14 @@ class Report:
         return self.highlights[:_ON_THE_FIRST_SCREEN]
 
     @property
+    def illustrated_findings(self) -> list[tuple[list[Point], Picture | None]]:
+        """In their order, but for those that one chart shows, which come together."""
+        groups: dict[object, list[Point]] = {}
+        for point in self.highlights[: len(self.findings)]:
+            groups.setdefault(point.picture.file if point.picture else id(point), []).append(point)
+        return [(points, points[0].picture) for points in groups.values()]
+
+    @property
     def has_bridge(self) -> bool:
         """A bridge from the plain sum to the same sum still shows which column was added up."""
         return bool(self.bridge.total)
@@ -115,7 +123,8 @@ class Report:
     @property
     def pictures(self) -> list[Picture]:
         points = (*self.highlights, *self.trends, *self.breakdowns)
-        return [self.opening_picture, *(point.picture for point in points if point.picture)]
+        pictures = [self.opening_picture, *(point.picture for point in points)]
+        return list({picture.file: picture for picture in pictures if picture}.values())
 
     @property
     def figure_count(self) -> int:

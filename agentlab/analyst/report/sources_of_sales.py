@@ -12,7 +12,7 @@ from agentlab.analyst.timeline import Timeline
 
 _MOST_LINES = 5
 _FEW_MEMBERS = 12
-_MOST_STEPS = 36
+_MOST_STEPS = 24
 _LEADERS = 10
 
 
