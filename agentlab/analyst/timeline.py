@@ -55,7 +55,8 @@ class Timeline:
         # Weekly rows, or a shop closed at weekends, leave days uncovered in a step that is whole.
         pause = _usual_pause(days) if has_days else steps[0].days + steps[-1].days
         starts_late = (days[0] - steps[0].first).days > max(pause, steps[0].days // 10)
-        ends_early = (steps[-1].last - days[-1]).days > pause
+        seen_pause = min(max(_gaps(days), default=1) - 1, steps[-1].days // 10)
+        ends_early = (steps[-1].last - days[-1]).days > max(pause, seen_pause)
         whole = slice(int(starts_late), len(steps) - ends_early)
 
         rows = dict.fromkeys(map(unit.label_of, days), 0)

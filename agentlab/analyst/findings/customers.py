@@ -103,8 +103,8 @@ def _change_z(arrivals: Floats, rows: Floats, size: int) -> float:
     if _LEAST_RATIO * now / rows_now > decay * was / rows_was:
         return 0
     due = decay * rows_now / (decay * rows_now + rows_was)
-    # The decay is itself estimated, which about halves the evidence.
-    return -noise.count_z(now / 2, (now + was) / 2, due)
+    # The decay is itself estimated, which takes a third off the evidence.
+    return -noise.count_z(now / 1.5, (now + was) / 1.5, due)
 
 
 def _finding(

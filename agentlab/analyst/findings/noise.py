@@ -67,6 +67,19 @@ def step_z(series: Floats, split: int, peers_spread: float = 0, peers: int = 0) 
     return z_of_t(float(after.mean() - before.mean()), variance, freedom)
 
 
+def weighted_step_z(means: Floats, counts: Floats, split: int) -> float:
+    """As `step_z`, for averages: one over few rows is noisier than the others."""
+    sides = [(means[:split], counts[:split]), (means[split:], counts[split:])]
+    levels = [np.average(side, weights=weights) for side, weights in sides]
+    squares = sum(
+        (weights * (side - level) ** 2).sum()
+        for (side, weights), level in zip(sides, levels, strict=True)
+    )
+    freedom = len(means) - 2
+    variance = squares / freedom * sum(1 / weights.sum() for _, weights in sides)
+    return min(z_of_t(levels[1] - levels[0], variance, freedom), step_z(means, split))
+
+
 def surprise(part: float, whole: float, expected_share: float) -> float:
     """The binomial deviance of `part` out of `whole`: a squared z-score, if they are counts."""
     if whole <= 0 or not 0 < expected_share < 1:

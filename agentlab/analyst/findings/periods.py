@@ -18,6 +18,7 @@ _LEAST_CHANGE_IN_A_YEAR = 0.05
 _LEAST_CHANGE = 0.12
 _LEAST_STEPS_BEFORE = 3
 _MOST_STEPS = 24
+_HALF_A_YEAR = 190
 _MOST_MEMBERS_TO_BLAME = 30
 # How far a member's part in a change must exceed its part in the sales for it to be named.
 _UNEVEN = 0.1
@@ -75,7 +76,7 @@ def _recent(timeline: Timeline) -> list[Comparison]:
         comparison
         for period in periods
         if (comparison := timeline.year_before(period) or timeline.previous(period))
-        and period.days < 190
+        and period.days < _HALF_A_YEAR
     ]
 
 
@@ -88,7 +89,7 @@ def _change_z(search: Search, timeline: Timeline, series: Series, comparison: Co
         return 0
     change = series.revenue[now].sum() / series.revenue[base].sum() - 1
     change_of_pace = pace[now].mean() / pace[base].mean() - 1
-    least = _LEAST_CHANGE_IN_A_YEAR if comparison.period.days > 190 else _LEAST_CHANGE
+    least = _LEAST_CHANGE_IN_A_YEAR if comparison.period.days > _HALF_A_YEAR else _LEAST_CHANGE
     if min(abs(change), abs(change_of_pace)) < least:
         return 0
 
@@ -112,21 +113,27 @@ def _steadiness_z(timeline: Timeline, pace: Floats, comparison: Comparison) -> f
     levels[[step in timeline.holes for step in timeline.steps]] = np.nan
     past = levels[max(timeline.whole.start, now.start - _MOST_STEPS) : now.start]
     scores = [_step_z(past, levels[now])]
-    if comparison.is_year_on_year:
-        lag = now.start - base.start
-        gaps = (
-            levels[timeline.whole.start + lag : now.stop] - levels[timeline.whole.start : base.stop]
-        )
-        recent = gaps[-size:]
-        scores.append(_step_z(gaps[:-size][-_MOST_STEPS:], recent))
-        if comparison.period.days > 190:
-            scores.append(noise.mean_z(recent.sum(), (recent**2).sum(), size))
+    if size == 1:
+        scores.append(_step_z(np.diff(past), levels[now] - past[-1]))
+    if not comparison.is_year_on_year:
+        return max(scores)
+
+    lag, start = now.start - base.start, timeline.whole.start
+    gaps = levels[start + lag : now.stop] - levels[start : base.stop]
+    recent = gaps[-size:]
+    jump = levels[now].mean() - np.nanmean(past[-max(size, _LEAST_STEPS_BEFORE) :])
+    if recent.mean() * jump < 0.4 * jump**2:
+        # Most of the jump was there the year before: it is the season.
+        scores = []
+    scores.append(_step_z(gaps[:-size][-_MOST_STEPS:], recent))
+    if comparison.period.days > _HALF_A_YEAR:
+        scores.append(noise.mean_z(recent.sum(), (recent**2).sum(), size))
     return max(scores)
 
 
 def _step_z(before: Floats, after: Floats) -> float:
     before = before[~np.isnan(before)]
-    if len(before) < _LEAST_STEPS_BEFORE:
+    if len(before) < _LEAST_STEPS_BEFORE or np.isnan(after).any():
         return 0
     return noise.step_z(np.concatenate([before, after]), len(before))
 

@@ -43,7 +43,7 @@ def _cuts(search: Search, timeline: Timeline, goods: Breakdown, panel: Panel) ->
         # The medians, so that one bulk order or a month of promotion is not taken for a tariff.
         cut = 1 - np.exp(np.median(prices[split:]) - np.median(prices[:split]))
         least = noise.threshold(len(panel.labels) * _DISTINCT_SPLITS)
-        if cut < _LEAST_CUT or noise.step_z(prices, split) < least:
+        if cut < _LEAST_CUT or noise.weighted_step_z(prices, own.rows[sold], split) < least:
             continue
         before = timeline.steps[whole[0] : sold[split]][-_STEPS_COMPARED:]
         after = timeline.steps[sold[split] : whole[-1] + 1][:_STEPS_COMPARED]
