@@ -7,7 +7,18 @@ from typing import Literal
 
 from agentlab.config import Language
 from agentlab.data.dataset import Dataset
-from agentlab.data.query import Filter, Key, Measure, Period, Query, Result, Row, Unit, unit_of
+from agentlab.data.query import (
+    REVENUE,
+    Filter,
+    Key,
+    Measure,
+    Period,
+    Query,
+    Result,
+    Row,
+    Unit,
+    unit_of,
+)
 from agentlab.data.query.wording import (
     filter_name,
     key_name,
@@ -62,6 +73,12 @@ class FactBook:
                 facts.extend(self._figures(result, row, measure))
             rows.append([self._numbered(fact) for fact in facts])
         return rows
+
+    def add_amount(self, amount: Decimal, label: str, members: Mapping[Key, str | None]) -> Fact:
+        """Money that code worked out from several queries, such as what a finding puts at stake."""
+        text = value_text(amount, "money", self.dataset.currency, self.lang)
+        fact = Fact("", "value", amount, "money", text, label, REVENUE, members, (), None, "")
+        return self._numbered(fact)
 
     def _numbered(self, fact: Fact) -> Fact:
         numbered = replace(fact, id=f"f{len(self.facts) + 1}")

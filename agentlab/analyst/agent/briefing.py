@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any, Protocol
 
 from pydantic import BaseModel
 
 from agentlab.analyst.agent.query_tool import QueryTool
+from agentlab.analyst.agent.wording import phrase
 from agentlab.data.dataset import Column
 from agentlab.data.query import (
     ATTAINMENT,
@@ -41,7 +43,13 @@ _MOST_LABELS_LISTED = 12
 
 
 class Finding(Protocol):
-    """What code found. Its own sentence holds labels, so it is never read here."""
+    """What code found. Its headline holds labels, so only the report's reader sees it."""
+
+    @property
+    def headline(self) -> object: ...
+
+    @property
+    def amount(self) -> float: ...
 
     @property
     def kind(self) -> str: ...
@@ -131,15 +139,19 @@ def facts_listed(tool: QueryTool, findings: Sequence[Finding]) -> str:
     measures = [measure for measure in _KEY_FIGURES if measure in available(tool.dataset)]
     overall = [Query(measures), Query(measures[:1], against="year_before")] if measures else []
     blocks = list(_listings(tool, overall))
+    names = {column.name for column in tool.dataset.columns}
     for number, finding in enumerate(findings[:_MOST_FINDINGS], start=1):
-        names = {column.name for column in tool.dataset.columns}
         members = [
             f"{column} = {label_name(column, tool.stand_ins.show(column, label), 'en')}"
             for column, label in finding.members.items()
             if column in names
         ]
         title = ", ".join([f"Finding {number}: {finding.kind.replace('_', ' ')}", *members])
-        blocks.append("\n".join([title, *_listings(tool, finding.queries)]))
+        label = phrase("at_stake", tool.book.lang, finding=str(finding.headline).rstrip("."))
+        stake = tool.book.add_amount(Decimal(finding.amount), label, dict(finding.members.items()))
+        tool.texts_shown[stake.id] = stake.text
+        lines = [title, f"at stake {{{stake.id}}} = {stake.text}"]
+        blocks.append("\n".join([*lines, *_listings(tool, finding.queries)]))
     return "\n\n".join(blocks)
 
 

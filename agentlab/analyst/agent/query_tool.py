@@ -109,7 +109,7 @@ class QueryTool:
         count = min(query.top or usual, most_rows)
         top = _MOST_ROWS_IN_A_FILE if query.ranking else None
         whole = run_query(self.dataset, replace(query, top=top, order=query.ranking), self.targets)
-        whole = replace(whole, query=replace(whole.query, top=query.top))
+        whole = replace(whole, query=replace(whole.query, top=count if query.top else None))
         # One more row than is shown tells whether the last one is tied.
         first_rows = replace(whole, rows=whole.rows[: count + 1])
         rows = list(zip(whole.rows[:count], self.book.add_by_row(first_rows), strict=False))

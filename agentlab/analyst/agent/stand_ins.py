@@ -16,8 +16,8 @@ from agentlab.figures.text import fold
 STAND_IN = re.compile(r"\b[A-Za-z][A-Za-z0-9]*\\?_[A-Za-z]{2,4}\b")
 _LONGEST_PREFIX = 20
 _LABELS_SAMPLED = 300
-# A quantity, a rate or a year is below this. A postcode or an account number is not.
-_SMALLEST_CODE = 10_000
+# A quantity, a rate or a year. A postcode, an account number or a latitude has more digits.
+_SMALL_NUMBER = re.compile(r"-?\d{1,4}(?:\.\d{1,3})?")
 # A statistic over one row is that row's cell, and a number this long may be a telephone's.
 _SMALLEST_WITHHELD_VALUE = 10**8
 _IDENTITY_ROLES = ("customer", "order")
@@ -60,7 +60,7 @@ class StandIns:
         if column.kind == "date":
             return column == self.dataset.roles.get("date")
         if column.kind == "number":
-            return abs(Decimal(label)) < _SMALLEST_CODE
+            return _SMALL_NUMBER.fullmatch(label) is not None
         return is_public(label) and bool(self.public_labels(column))
 
     def is_private(self, column: Column) -> bool:
