@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from agentlab.record.meter import Meter
+from agentlab.record.stand_in import is_on_vertex
 from agentlab.runs.run import Run
 
 NO_CALL = "the program made no model call through the recorder"
@@ -27,9 +28,7 @@ def notes_on(run: Run, meter: Meter, environment: Mapping[str, str]) -> Iterator
 def _why_no_call(meter: Meter, environment: Mapping[str, str]) -> Iterator[str]:
     if meter.strays:
         yield "It reached the recorder's port without the path of its base URL, which it must keep."
-    switches = ("GOOGLE_GENAI_USE_ENTERPRISE", "GOOGLE_GENAI_USE_VERTEXAI")
-    on_vertex = any(environment.get(name, "").lower() in ("true", "1") for name in switches)
-    if on_vertex and not environment.get("GOOGLE_VERTEX_BASE_URL"):
+    if is_on_vertex(environment) and not environment.get("GOOGLE_VERTEX_BASE_URL"):
         yield "To record Vertex, set GOOGLE_VERTEX_BASE_URL to the address of your region."
     yield (
         "It may have ended before its first call, set its own base URL, run in a container, or "
@@ -48,7 +47,10 @@ def _why_uncounted(run: Run) -> Iterator[str]:
         elif call.error:
             reason = call.error
         elif call.streamed and call.provider == "openai":
-            reason = 'the stream had no usage; send stream_options={"include_usage": true} for it'
+            reason = (
+                'the stream had no usage; send stream_options={"include_usage": true} to get it '
+                "(in LangChain, stream_usage=True)"
+            )
         else:
             reason = "the server sent no usage; its own log or usage page may have the count"
         reasons[reason] += 1

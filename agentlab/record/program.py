@@ -18,7 +18,7 @@ from agentlab.record.notes import NO_CALL, notes_on
 from agentlab.record.process import Sink, run_process
 from agentlab.record.proxy import serve
 from agentlab.record.routes import HOST, Routes, refuse_hidden_addresses, saved_variables
-from agentlab.record.stand_in import StandIn, has_gemini_key
+from agentlab.record.stand_in import StandIn, is_keyless
 from agentlab.record.upstream import tls_context
 from agentlab.runs.events import PROGRAM_COMMAND, Ended, Status
 from agentlab.runs.folders import fingerprint, write_json
@@ -99,7 +99,7 @@ async def record_program(
     """`echo` gets the program's stdout as it comes. At the cap, the status is `stopped`."""
     environment = program.full_environment
     routes = Routes(environment)
-    keyless = not has_gemini_key(saved_variables(program.cwd or Path()) | environment)
+    keyless = is_keyless(saved_variables(program.cwd or Path()) | environment)
     # Both are slow the first time, which must not count as the program's own.
     vendor_at(HOST)
     tls_context()

@@ -23,9 +23,9 @@ SERVICES = (
     Service("gemini", ("GOOGLE_GEMINI_BASE_URL",), "https://generativelanguage.googleapis.com"),
     # Vertex's own address depends on the project's region.
     Service("gemini", ("GOOGLE_VERTEX_BASE_URL",), None),
-    # LangChain and LlamaIndex read the second name first.
+    # LangChain and others read the second name first.
     Service("openai", ("OPENAI_BASE_URL", "OPENAI_API_BASE"), "https://api.openai.com/v1"),
-    Service("anthropic", ("ANTHROPIC_BASE_URL",), "https://api.anthropic.com"),
+    Service("anthropic", ("ANTHROPIC_BASE_URL", "ANTHROPIC_API_URL"), "https://api.anthropic.com"),
 )
 
 
@@ -97,15 +97,19 @@ def saved_variables(folder: Path) -> dict[str, str]:
 
 
 def refuse_hidden_addresses(environment: Mapping[str, str], saved: Mapping[str, str]) -> None:
-    """Our variable would hide the file's, and send the prompts to a vendor that it avoids."""
+    """Our variable would hide the user's, and send prompts and keys where they never went."""
     for service in SERVICES:
-        hidden = [name for name in service.variables if name in saved]
-        if hidden and service.default and not any(map(environment.get, service.variables)):
-            raise UserError(
-                f"{hidden[0]} is set in .env but not in the environment, so the program's calls "
-                f"would go to {service.default}.",
-                hint=f"Export {hidden[0]} with the address that the program should reach.",
-            )
+        main = service.variables[0]
+        if environment.get(main, "").strip() or service.default is None:
+            continue
+        for name in service.variables:
+            if name in saved or environment.get(name, "").strip():
+                place = "in .env" if name in saved else "in the environment"
+                raise UserError(
+                    f"{name} is set {place}, but the recorder reads {main} from the environment, "
+                    f"and would forward to {service.default}.",
+                    hint=f"Export {main} with the address that the program should reach.",
+                )
 
 
 def _checked(name: str, url: str) -> SplitResult:

@@ -18,8 +18,15 @@ _CREDENTIALS = ("GEMINI_API_KEY", "GOOGLE_API_KEY")
 _SHORTEST_REAL_KEY = 20
 
 
-def has_gemini_key(variables: Mapping[str, str]) -> bool:
-    return any(variables.get(name, "").strip() for name in _CREDENTIALS)
+def is_on_vertex(variables: Mapping[str, str]) -> bool:
+    switches = ("GOOGLE_GENAI_USE_ENTERPRISE", "GOOGLE_GENAI_USE_VERTEXAI")
+    switch = next(filter(None, map(variables.get, switches)), "")
+    return switch.lower() in ("true", "1")
+
+
+def is_keyless(variables: Mapping[str, str]) -> bool:
+    has_key = any(variables.get(name, "").strip() for name in _CREDENTIALS)
+    return not has_key and not is_on_vertex(variables)
 
 
 class StandIn:

@@ -146,17 +146,21 @@ def test_a_server_that_is_down_gives_the_vendors_error_and_no_cost(send):
     assert (run.calls[0]["outcome"], run.calls[0]["maybe_billed"]) == ("unreachable", False)
 
 
-def test_the_other_name_of_openais_variable_is_not_sent_to_openai(vendor, send, monkeypatch):
-    monkeypatch.delenv("OPENAI_BASE_URL")
+def test_each_name_of_a_variable_keeps_its_own_address(vendor, send, monkeypatch):
     monkeypatch.setenv("OPENAI_API_BASE", f"{vendor.url}/mine")
     vendor.answer = shapes.usual_answer
     send(chat(), chat() | {"variable": "OPENAI_API_BASE"})
-    assert [received.target for received in vendor.received] == ["/mine/chat/completions"] * 2
+    targets = [received.target for received in vendor.received]
+    assert targets == ["/v1/chat/completions", "/mine/chat/completions"]
 
 
-def test_an_address_that_only_dot_env_holds_is_not_hidden(cli, monkeypatch):
+@pytest.mark.parametrize("place", [".env", "OPENAI_API_BASE"])
+def test_an_address_set_elsewhere_is_never_replaced_by_the_vendors(cli, monkeypatch, place):
     monkeypatch.delenv("OPENAI_BASE_URL")
-    Path(".env").write_text("OPENAI_BASE_URL=http://localhost:11434/v1\n")
+    if place == ".env":
+        Path(".env").write_text("OPENAI_BASE_URL=http://localhost:11434/v1\n")
+    else:
+        monkeypatch.setenv(place, "http://localhost:11434/v1")
     assert "Export OPENAI_BASE_URL" in cli("record", "--", sys.executable, "-V").refusal()
     assert not Path("sorties").exists()
 
