@@ -2,34 +2,56 @@
 
 from __future__ import annotations
 
-import asyncio
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
-from agentlab.bench.manifest import Manifest
-from agentlab.bench.matrix import Matrix, Values
+from agentlab.bench.cases import gather_cases
+from agentlab.bench.commands import ScoreCommand, split_command
+from agentlab.bench.manifest import Manifest, Question
 from agentlab.bench.metrics import Better
 from agentlab.bench.report import Report, build_report
 from agentlab.bench.review import Review
 from agentlab.bench.sources import COMPARISON, PAGE
+from agentlab.bench.tolerances import Given
+from agentlab.bench.variables import (
+    Assignments,
+    Values,
+    Variable,
+    listed,
+    open_variables,
+    setting_variables,
+    swap_variables,
+)
 from agentlab.config import Settings, load_settings
 from agentlab.errors import Stopped, UserError
+from agentlab.registry import Registry
 from agentlab.runs.finding import owner
-from agentlab.runs.folders import check_unused, exclusive, new_folder, write_atomic, write_json
+from agentlab.runs.folders import check_unused, exclusive, write_atomic, write_json
 
 # `compare` needs no model: what runs trials imports the SDK, and is imported only to run them.
 if TYPE_CHECKING:
     from agentlab.bench.schedule import Observer
 
+REFERENCE_FOUR = {"impl": "main,adk", "parallel": "4,1"}
+_PROGRAM, _DOSSIER = "program", "dossier"
+
 
 async def bench(
     *,
+    run: str | Sequence[str] = (),
+    workload: str | None = None,
     cases: Sequence[Path | str] = (),
-    passes: int = 5,
+    cases_file: Path | str | None = None,
+    corpus: Path | str | None = None,
+    score: str | None = None,
+    passes: int | Literal["auto"] = 5,
+    max_passes: int | None = None,
+    choose: str | None = None,
+    tolerance: Given | None = None,
     jobs: int = 1,
     seed: int = 0,
     impl: Values = None,
@@ -38,67 +60,82 @@ async def bench(
     prefetch: Values = None,
     model: Values = None,
     thinking: Values = None,
+    vary: Assignments = None,
+    swap: Assignments = None,
+    prompts: Values = None,
     out: Path | str | None = None,
     settings: Settings | None = None,
     observer: Observer | None = None,
 ) -> Report:
     """Every combination of the variables, on the bundled case unless others are named.
 
-    A bench that meets its budget or a quota returns what it has, and `report.stop` says why.
+    `cases` is `--case`, and `cases_file` is `--cases`. A bench that meets its budget or a quota
+    returns what it has, and `report.stop` says why.
     """
     settings = settings or load_settings()
     target = None if out is None else Path(out)
     check_unused(target)
-    variables = {"impl": impl, "parallel": parallel, "synthesis": synthesis, "prefetch": prefetch}
-    matrix = Matrix(settings, variables | {"model": model, "thinking": thinking})
+    commands = list(dict.fromkeys([run] if isinstance(run, str) else run))
+    flags = {
+        "impl": impl,
+        "parallel": parallel,
+        "synthesis": synthesis,
+        "prefetch": prefetch,
+        "model": model,
+        "thinking": thinking,
+    }
+    given = {name: values for name, values in flags.items() if values not in (None, [], ())}
+    workload = _workload(workload, commands, [*given, *(["case"] if cases else [])], corpus)
+    if workload == _DOSSIER and not (given or vary or swap or prompts):
+        given = dict(REFERENCE_FOUR)
+    variables = [
+        *([Variable("run", "run", commands)] if commands else []),
+        *(each for name, values in given.items() for each in setting_variables(name, values)),
+        *open_variables(vary, for_program=bool(commands)),
+        *swap_variables(swap),
+        *([Variable("prompts", "prompts", listed("--prompts", prompts))] if prompts else []),
+    ]
+    gathered = gather_cases(
+        None if cases_file is None else Path(cases_file),
+        [Path(case) for case in cases],
+        None if corpus is None else Path(corpus),
+    )
 
-    from agentlab.bench.design import design, open_cases
-    from agentlab.bench.schedule import Schedule
-    from agentlab.model.lab import Lab
+    from agentlab.bench.design import Request
+    from agentlab.bench.running import start
 
-    opened = await asyncio.to_thread(open_cases, cases, observer.indexing if observer else None)
-    manifest = design(matrix, opened, settings, passes=passes, jobs=jobs, seed=seed)
-    async with Lab(settings, cap_usd=manifest.budget) as lab:
-        schedule = Schedule(lab, manifest, opened, observer)
-        schedule.check_affordable()
-        folder = new_folder(target, root=settings.output_root, command="bench")
-        with exclusive(folder):
-            manifest.write(folder)
-            return await asyncio.to_thread(_conclude, folder, await schedule.run(folder))
+    request = Request(
+        workload,
+        variables,
+        gathered,
+        passes=passes,
+        max_passes=max_passes,
+        jobs=jobs,
+        seed=seed,
+        question=_question(choose, tolerance),
+        score=None if score is None else _score_command(score),
+    )
+    return await start(request, settings, target, observer, conclude=_conclude)
 
 
 async def resume_bench(
     folder: Path | str, *, budget: float | None = None, observer: Observer | None = None
 ) -> Report:
     """Run what a bench lacks; a finished one is only read. `budget` replaces its whole cap."""
-    folder = Path(folder)
-    manifest = Manifest.read(folder)
-    with exclusive(folder):
-        if manifest.is_finished(folder):
-            return await asyncio.to_thread(_conclude, folder, None)
+    from agentlab.bench.running import finish
 
-        from agentlab.bench.design import reopen_cases, settings_of
-        from agentlab.bench.schedule import Schedule
-        from agentlab.model.lab import Lab
-
-        settings = settings_of(manifest, budget)
-        progress = observer.indexing if observer else None
-        opened, changed = await asyncio.to_thread(reopen_cases, manifest, progress)
-        manifest = manifest.model_copy(update={"budget": budget or manifest.budget})
-        async with Lab(settings, cap_usd=manifest.budget) as lab:
-            schedule = Schedule(lab, manifest, opened, observer)
-            schedule.take_up(folder)
-            manifest.write(folder)
-            return await asyncio.to_thread(_conclude, folder, await schedule.run(folder, changed))
+    return await finish(Path(folder), budget, observer, conclude=_conclude)
 
 
 def compare(
     *paths: Path | str,
     gate: bool = False,
     better: Mapping[str, Better] | None = None,
+    choose: str | None = None,
+    tolerance: Given | None = None,
     out: Path | str | None = None,
 ) -> Report:
-    """The statistics of benches, dossiers or CSV files. Files are written only to `out`.
+    """The statistics of benches, runs, logs or CSV files. Files are written only to `out`.
 
     With `gate`, the paths are OLD and NEW, and `better` says which way is up for unusual metrics.
     """
@@ -109,7 +146,11 @@ def compare(
         )
     target = None if out is None else Path(out)
     check_unused(target)
-    report = build_report([Path(path) for path in paths], (better or {}) if gate else None)
+    report = build_report(
+        [Path(path) for path in paths],
+        _question(choose, tolerance),
+        (better or {}) if gate else None,
+    )
     if target is None:
         return report
     target.mkdir(parents=True, exist_ok=True)
@@ -118,11 +159,38 @@ def compare(
 
 @contextmanager
 def review(folder: Path | str) -> Iterator[Review]:
-    """A blind reading of a bench's dossiers. No other process can write the bench meanwhile."""
+    """A blind reading of a bench's outputs. No other process can write the bench meanwhile."""
     folder = owner(Path(folder))
-    Manifest.read(folder)  # Locking would leave a file in a folder that is no bench.
+    manifest = Manifest.read(folder)  # Locking would leave a file in a folder that is no bench.
     with exclusive(folder):
-        yield Review(folder)
+        yield Review(folder, Registry().workload(manifest.workload, load_settings()))
+
+
+def _workload(
+    named: str | None, commands: Sequence[str], own_flags: Sequence[str], corpus: object
+) -> str:
+    workload = (named or (_PROGRAM if commands else _DOSSIER)).strip().lower()
+    if workload == _PROGRAM and not commands:
+        raise UserError("No program is named.", hint='Pass --run "python my_agent.py {input}".')
+    if commands and workload != _PROGRAM:
+        raise UserError(
+            f"--run and --workload {workload} name two different agents.", hint="Pass one of them."
+        )
+    if commands and (own_flags or corpus):
+        raise UserError(
+            f"--{next(iter(own_flags), 'corpus')} means nothing to a --run program.",
+            hint="Give it variables with --vary, models with --swap, and cases with --cases.",
+        )
+    return workload
+
+
+def _question(choose: str | None, tolerance: Given | None) -> Question:
+    sizes = {metric: str(size) for metric, size in (tolerance or {}).items()}
+    return Question(choose=choose, tolerances=sizes)
+
+
+def _score_command(text: str) -> ScoreCommand:
+    return ScoreCommand(words=split_command("--score", text), folder=Path.cwd())
 
 
 def _conclude(folder: Path, stop: Stopped | None) -> Report:
@@ -142,6 +210,7 @@ def _written(report: Report, folder: Path) -> Report:
 def _is_final(comparison: Path) -> bool:
     """That of a stopped bench is replaced when the bench goes on; any other is a result to keep."""
     try:
-        return bool(json.loads(comparison.read_bytes())["status"] != "stopped")
+        document = json.loads(comparison.read_bytes())
     except (FileNotFoundError, ValueError):
         return False
+    return document["status"] != "stopped" and not document["reason"]

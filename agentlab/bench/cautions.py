@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
+from agentlab.bench.metrics import QUALITY
 from agentlab.bench.pairs import SOURCE, Pair, differing
 from agentlab.bench.samples import Sample, Source
 from agentlab.errors import UserError
+from agentlab.runs.events import RunConfig
 
 MOST_NAMED = 6
 _WAITING_SHARE = 0.1
@@ -27,6 +29,7 @@ def cautions(
         *(note for source in sources for note in source.notes),
         *_confounders(sources, samples, pairs),
         *_unfinished(sources, samples),
+        *_unscored(samples),
         *_disturbed(sources, samples),
     ]
 
@@ -45,15 +48,17 @@ def _confounders(
     found = [
         name for each in sources[1:] for name in differing(sources[0].conditions, each.conditions)
     ]
+    adaptive = len(sources) == 1 and sources[0].manifest and sources[0].manifest.auto
     for pair in pairs:
         settings = differing(pair.a.variables, pair.b.variables)
         if pair.variable in (SOURCE, None):
             found += settings
-        # Another model answers where another was asked for.
-        expected = {f"the {name} that answered" for name in settings}
-        names = differing(pair.a.facts, pair.b.facts)
-        found += [name for name, _ in names if name not in expected]
-        if pair.a.trials and pair.b.trials and _cases(pair.a) != _cases(pair.b):
+        found += [
+            name
+            for name, _ in differing(pair.a.facts, pair.b.facts)
+            if pair.variable in (SOURCE, None) or not _is_meant(name, settings)
+        ]
+        if not adaptive and pair.a.trials and pair.b.trials and _cases(pair.a) != _cases(pair.b):
             found.append("cases (only those in common are compared)")
     if found:
         yield (
@@ -65,14 +70,26 @@ def _confounders(
         yield f"Changed between the trials of one configuration: {', '.join(names_drifting)}."
 
 
+def _is_meant(fact: str, varied: Sequence[str]) -> bool:
+    """Whether the variable itself explains the difference, as when another model is asked for."""
+    if fact in varied or "command" in varied:
+        return True
+    # Any variable of a program's may choose its models.
+    return fact.endswith("answered") and any(name not in RunConfig.model_fields for name in varied)
+
+
 def _cases(sample: Sample) -> set[str]:
     return {trial.case for trial in sample.trials}
 
 
 def _unfinished(sources: Sequence[Source], samples: Sequence[Sample]) -> Iterator[str]:
     for source in sources:
-        if (missing := source.planned - len(source.trials)) > 0:
-            yield f"{missing} of the {source.planned} trials of {source.path} have not run."
+        if not (source.manifest and source.left):
+            continue
+        if source.manifest.auto:
+            yield f"{source.path} stopped before its question was settled."
+        elif (missing := source.manifest.trials - len(source.trials)) > 0:
+            yield f"{missing} of the {source.manifest.trials} trials of {source.path} have not run."
     statuses = Counter((t.status, sample.name) for sample in samples for t in sample.trials)
     for status, consequence in (
         ("partial", "They count like the others, and one that gave up early looks quick and cheap"),
@@ -80,6 +97,19 @@ def _unfinished(sources: Sequence[Source], samples: Sequence[Sample]) -> Iterato
     ):
         if counts := [f"{n} in {name}" for (s, name), n in statuses.items() if s == status]:
             yield f"{status.capitalize()} trials: {some(counts)}. {consequence}."
+
+
+def _unscored(samples: Sequence[Sample]) -> Iterator[str]:
+    if not any(sample.by_case(QUALITY) for sample in samples):
+        return
+    scored_cases = {case for sample in samples for case in sample.by_case(QUALITY)}
+    counts = []
+    for sample in samples:
+        trials = [t for t in sample.trials if t.status != "stopped" and t.case in scored_cases]
+        if blank := sum(trial.counted(QUALITY) is None for trial in trials):
+            counts.append(f"{blank} in {sample.name}")
+    if counts:
+        yield f"Runs with no quality score, which its statistics leave out: {some(counts)}."
 
 
 def _disturbed(sources: Sequence[Source], samples: Sequence[Sample]) -> Iterator[str]:
@@ -90,7 +120,9 @@ def _disturbed(sources: Sequence[Source], samples: Sequence[Sample]) -> Iterator
         yield "Trials ran side by side (--jobs), so each may have slowed the others."
     if waited := sum(run.wait_s > _WAITING_SHARE * run.duration_s for run in runs):
         yield f"Trials slowed by a rate limit, a retry or the budget: {waited}."
-    if any(run.cost_usd is None for run in runs):
-        yield "A model has no known price, so some costs are unknown. PRIX_JSON can give it one."
+    if unpriced := [model for run in runs for model in run.unpriced]:
+        yield f"{some(unpriced)}: no known price, so costs are unknown. PRIX_JSON can give one."
+    if unknown := sum(run.cost_usd is None and not run.unpriced for run in runs):
+        yield f"Trials with no call seen, or no count of tokens, and so no cost: {unknown}."
     if lost := sum(run.unconfirmed_usd or 0 for run in runs):
         yield f"Calls that got no reply may add up to ${lost:.4f} to the bill."

@@ -3,12 +3,29 @@
 import os
 import re
 import shlex
+import shutil
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from agentlab.errors import UserError
+from agentlab.runs.events import Record
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _SHELL_OPERATORS = {"|", "||", "&", "&&", ";", "<", ">", ">>", "2>", "2>&1"}
+
+
+class ScoreCommand(Record):
+    words: tuple[str, ...]
+    folder: Path
+    """Where the bench was started, so that `resume` finds the same program."""
+
+    def check(self) -> None:
+        program = self.words[0]
+        if not (shutil.which(program) or shutil.which(self.folder / program)):
+            raise UserError(
+                f"--score: no program {program!r} can be run.",
+                hint='Name its interpreter too, as in --score "python grade.py".',
+            )
 
 
 def split_command(flag: str, text: str) -> tuple[str, ...]:

@@ -1,27 +1,44 @@
 """`bench.json`: the experiment as it was designed, written before its first trial."""
 
+import json
 import random
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import Field
 
-from agentlab.bench.matrix import Configuration
+from agentlab.bench.commands import ScoreCommand
+from agentlab.bench.samples import variables_of
+from agentlab.bench.workload import Case, Profile
 from agentlab.errors import UserError
-from agentlab.runs.events import Record
+from agentlab.runs.events import Record, RunConfig
 from agentlab.runs.finding import BENCH
 from agentlab.runs.folders import write_json
 from agentlab.runs.run import JOURNAL, Run, refuse_newer
 
-FORMAT = 1
+FORMAT = 2
 
 
-class CaseRecord(Record):
+class Configuration(Record):
     name: str
-    origin: dict[str, Any]
-    fingerprints: dict[str, str]
+    profile: Profile
+    variables: dict[str, str]
+    """All that tells it from the others. Two are compared if they differ in one of these."""
+    settings: dict[str, Any] = Field(default_factory=dict)
+    """Those that the bench's variables set."""
+    prompts: dict[str, str] = Field(default_factory=dict)
+    """The texts of its `--prompts` folder."""
+    paste: list[str] = Field(default_factory=list)
+    """The lines that give this configuration outside the bench."""
+
+
+class Question(Record):
+    """What the user wants decided."""
+
+    choose: str | None = None
+    tolerances: dict[str, str] = Field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -29,26 +46,31 @@ class Slot:
     """The place of one trial in the schedule."""
 
     configuration: Configuration
-    case: str
+    case: Case
     number: int
     path: Path
     """Relative to the bench, which can therefore be moved."""
 
 
-class _Versioned(Record):
-    format: int
-
-
 class Manifest(Record):
     format: int = FORMAT
     started_at: datetime
+    workload: str
+    batch: bool = False
+    """Each case is run once for its result, and nothing is compared."""
     simulated: bool
     passes: int
+    """With `auto`, the most that may run."""
+    auto: bool = False
+    question: Question = Question()
     jobs: int
     seed: int
     budget: float | None
     configurations: list[Configuration]
-    cases: list[CaseRecord]
+    cases: list[Case]
+    fingerprints: dict[str, dict[str, str]]
+    """Of the inputs of each case."""
+    score: ScoreCommand | None = None
     settings: dict[str, Any]
     prompts: dict[str, str]
     """With `settings`, what lets a resume from another folder go on with the same experiment."""
@@ -61,11 +83,13 @@ class Manifest(Record):
                 f"{folder} is not a bench: it has no {BENCH}.",
                 hint="Name a folder that `agentlab bench` wrote.",
             )
-        text = path.read_bytes()
         try:
-            refuse_newer(path, _Versioned.model_validate_json(text).format, known=FORMAT)
-            return cls.model_validate_json(text)
-        except ValidationError as error:
+            document = json.loads(path.read_bytes())
+            refuse_newer(path, document["format"], known=FORMAT)
+            if document["format"] == 1:
+                document = _from_format_1(document)
+            return cls.model_validate(document)
+        except (ValueError, KeyError, TypeError) as error:
             raise UserError(
                 f"{path} is not the manifest of a bench.",
                 hint="Restore the file from a copy, or run the bench again.",
@@ -75,28 +99,40 @@ class Manifest(Record):
         write_json(folder / BENCH, self.model_dump(mode="json"))
 
     @property
+    def most_runs(self) -> int:
+        """Of one configuration."""
+        return self.passes * len(self.cases)
+
+    @property
+    def most_trials(self) -> int:
+        return self.most_runs * len(self.configurations)
+
+    @property
     def trials(self) -> int:
-        return self.passes * len(self.cases) * len(self.configurations)
+        """Those fixed in advance: none, if their number depends on the results."""
+        return 0 if self.auto else self.most_trials
 
-    def slots(self) -> list[Slot]:
-        """Every trial, in order. Shuffling each pass keeps a drifting service from taking sides."""
+    def sequence(self) -> list[tuple[Case, int]]:
+        """The cases and passes that each configuration goes through, in order.
+
+        A bench draws the cases at random, so that wherever it stops, it has a fair sample of them.
+        """
+        if self.batch:
+            return [(case, 1) for case in self.cases]
         shuffler = random.Random(self.seed)
-        slots = []
-        for number in range(1, self.passes + 1):
-            for case in self.cases:
-                slots += [
-                    Slot(each, case.name, number, self.level(each, case) / str(number))
-                    for each in shuffler.sample(self.configurations, len(self.configurations))
-                ]
-        return slots
+        return [
+            (case, number)
+            for number in range(1, self.passes + 1)
+            for case in shuffler.sample(self.cases, len(self.cases))
+        ]
 
-    def level(self, configuration: Configuration, case: CaseRecord) -> Path:
+    def slot(self, configuration: Configuration, case: Case, number: int) -> Slot:
+        path = Path(case.name) if self.batch else self.level(configuration, case) / str(number)
+        return Slot(configuration, case, number, path)
+
+    def level(self, configuration: Configuration, case: Case) -> Path:
         """Where the passes of a configuration on a case are."""
         return Path(configuration.name, case.name if len(self.cases) > 1 else "")
-
-    def is_finished(self, folder: Path) -> bool:
-        runs = (recorded(folder / slot.path) for slot in reversed(self.slots()))
-        return all(run and run.finished for run in runs)
 
 
 def recorded(folder: Path) -> Run | None:
@@ -107,3 +143,28 @@ def recorded(folder: Path) -> Run | None:
     except FileNotFoundError:
         return None
     return Run.open(folder) if began else None
+
+
+def _from_format_1(old: dict[str, Any]) -> dict[str, Any]:
+    """It could only be a bench of dossiers. Its prompts ask for replies of another shape."""
+    configurations = []
+    for each in old["configurations"]:
+        variables = variables_of(RunConfig.model_validate(each["config"]))
+        profile = Profile(
+            config=each["config"],
+            variables=variables,
+            simulated=old["simulated"],
+            paid=not old["simulated"],
+            judges=True,
+        )
+        configurations.append(
+            Configuration(name=each["name"], profile=profile, variables=variables)
+        )
+    return old | {
+        "format": FORMAT,
+        "workload": "dossier",
+        "configurations": configurations,
+        "cases": [Case(name=case["name"], path=case["origin"]["case"]) for case in old["cases"]],
+        "fingerprints": {case["name"]: case["fingerprints"] for case in old["cases"]},
+        "prompts": {},
+    }

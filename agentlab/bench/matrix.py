@@ -1,126 +1,251 @@
 """The configurations of a bench: every combination of the values given to its variables."""
 
+import json
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+import shlex
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import reduce
 from itertools import product
+from pathlib import Path
 from typing import Any
 
-from agentlab.config import ROLES, Role, Settings, by_role, load_settings
+from agentlab.bench.cases import unique_names
+from agentlab.bench.commands import fill, placeholders, split_command
+from agentlab.bench.manifest import Configuration
+from agentlab.bench.variables import Variable
+from agentlab.bench.workload import Case, Profile, Setup, Workload
+from agentlab.config import ROLES, Settings, load_settings
 from agentlab.errors import UserError
-from agentlab.model.choice import run_config
-from agentlab.runs.events import Record, RunConfig
+from agentlab.resources import SETTINGS_FILE, bundled, read_text
 
 MOST_CONFIGURATIONS = 64
-REFERENCE = {"impl": "main,adk", "parallel": "4,1"}
-_BY_ROLE = ("model", "thinking")
-
-Values = str | int | Sequence[str | int] | None
-"""As on the command line: a comma-separated list, or several."""
-
-
-class Configuration(Record):
-    name: str
-    config: RunConfig
+_ALWAYS_IN_THE_NAME = ("impl", "parallel")
 
 
 @dataclass(frozen=True)
-class _Axis:
-    variable: str
-    role: str | None
-    """A role or `all`, for the variables that have one."""
-    values: list[str]
+class _Point:
+    """One value of each variable."""
+
+    chosen: list[tuple[Variable, str]]
+
+    def of_kind(self, kind: str) -> dict[str, str]:
+        return {variable.name: value for variable, value in self.chosen if variable.kind == kind}
 
     @property
-    def names_it(self) -> bool:
-        return len(self.values) > 1 or self.variable in REFERENCE
+    def command(self) -> tuple[str, ...]:
+        text = self.of_kind("run").get("run")
+        return () if text is None else split_command("--run", text)
 
-    def word(self, value: str) -> str:
-        if self.variable == "parallel":
-            several = len(set(self.values) - {"1"}) > 1
-            return "sequentiel" if value == "1" else "parallele" + f"-{value}" * several
-        if self.variable == "prefetch":
-            return f"prefetch-{value}"
-        return f"{self.role}-{value}" if self.role else value
+    @property
+    def own_variables(self) -> dict[str, str]:
+        """A program reads its prompts itself, and is told where they are."""
+        return self.of_kind("own") | (self.of_kind("prompts") if self.command else {})
 
 
-class Matrix:
-    """A variable that is not given keeps its setting. With none, the reference four."""
-
-    def __init__(self, settings: Settings, variables: Mapping[str, Values]) -> None:
-        given = {name: values for name, values in variables.items() if values not in (None, [], ())}
-        self._axes = [
-            axis for name, values in (given or REFERENCE).items() for axis in _axes(name, values)
-        ]
-        count = math.prod(len(axis.values) for axis in self._axes)
-        if count > MOST_CONFIGURATIONS:
+def configurations(
+    variables: Sequence[Variable], settings: Settings, workload: Workload, cases: Sequence[Case]
+) -> list[Configuration]:
+    """A setting that is not among the variables keeps its value."""
+    _check(variables)
+    found: list[Configuration] = []
+    for values in product(*(variable.values for variable in variables)):
+        point = _Point(list(zip(variables, values, strict=True)))
+        _check_placeholders(point, cases)
+        overrides = _nested(point.of_kind("setting"))
+        setup = Setup(
+            with_overrides(settings, overrides),
+            point.command,
+            point.own_variables,
+            point.of_kind("swap"),
+        )
+        profile = workload.profile(setup, cases)
+        _check_roles(variables, profile)
+        folder = point.of_kind("prompts").get("prompts")
+        prompts_folder = folder and _prompts_folder(folder)
+        configuration = Configuration(
+            name=_name(point, settings),
+            profile=profile,
+            variables=_telling_variables(point, setup.settings, profile),
+            settings=overrides,
+            prompts=_prompts_in(prompts_folder) if prompts_folder and not point.command else {},
+            paste=list(_lines_to_paste(point, setup.settings)),
+        )
+        if twin := next((other for other in found if _are_twins(other, configuration)), None):
             raise UserError(
-                f"These variables make {count:,} configurations.",
-                hint=f"A bench takes {MOST_CONFIGURATIONS} at most: vary fewer things at a time.",
+                f"{twin.name} and {configuration.name} are the same configuration.",
+                hint="Give each variable values that differ.",
             )
-        self._points = [
-            (self._name(values, settings), self._settings(values, settings))
-            for values in product(*(axis.values for axis in self._axes))
-        ]
-
-    def configurations(self, roles: Sequence[Role]) -> list[Configuration]:
-        for axis in self._axes:
-            if len(axis.values) > 1 and axis.role not in (None, "all", *roles):
-                raise UserError(
-                    f"--{axis.variable} varies the {axis.role}, which these cases never call.",
-                    hint=f"Vary one of {', '.join(roles)}, or all.",
-                )
-        found: dict[str, Configuration] = {}
-        for name, settings in self._points:
-            config = run_config(settings, roles)
-            if twin := next((other for other in found.values() if other.config == config), None):
-                raise UserError(
-                    f"{twin.name} and {name} are the same configuration.",
-                    hint="Give each variable values that differ.",
-                )
-            # Folder names: two that differ only by case are one on some systems.
-            unique = f"{name}-{len(found) + 1}" if name.lower() in found else name
-            found[unique.lower()] = Configuration(name=unique, config=config)
-        return list(found.values())
-
-    def _name(self, values: Sequence[str], settings: Settings) -> str:
-        words = [axis.word(v) for axis, v in zip(self._axes, values, strict=True) if axis.names_it]
-        name = "-".join(words).replace("simulator:", "") or settings.impl
-        return re.sub(r"[^\w.+-]+", "_", name).strip(".")[:120]
-
-    def _settings(self, values: Sequence[str], settings: Settings) -> Settings:
-        flags: dict[str, Any] = settings.model_dump()
-        for axis, value in zip(self._axes, values, strict=True):
-            if axis.role:
-                flags[axis.variable] |= by_role(f"--{axis.variable}", [f"{axis.role}={value}"])
-            else:
-                flags[axis.variable] = value
-        return load_settings(**flags)
+        found.append(configuration)
+    names = unique_names(each.name for each in found)
+    return [each.model_copy(update={"name": name}) for each, name in zip(found, names, strict=True)]
 
 
-def _axes(variable: str, given: Values) -> list[_Axis]:
-    lists = [given] if isinstance(given, str | int) else given or ()
-    items = [item.strip() for text in lists for item in str(text).split(",") if item.strip()]
-    if not items:
-        raise UserError(f"--{variable} has no value.", hint="Give it a comma-separated list.")
-    if variable != "model":
-        items = [item.lower() for item in items]
-    if variable not in _BY_ROLE:
-        return [_Axis(variable, None, list(dict.fromkeys(items)))]
-    values = _by_role(variable, items)
-    # `all` goes first, so that a role named beside it wins.
-    return [_Axis(variable, role, values[role]) for role in ("all", *ROLES) if role in values]
+def with_overrides(settings: Settings, overrides: Mapping[str, Any]) -> Settings:
+    return load_settings(**_merged(settings.model_dump(), overrides)) if overrides else settings
 
 
-def _by_role(variable: str, items: Iterable[str]) -> dict[str, list[str]]:
-    """A value with no role belongs to the last role named: `writer=a,b`."""
-    values: dict[str, list[str]] = {}
-    role = ""
-    for item in items:
-        assignment = item if "=" in item or not role else f"{role}={item}"
-        value, *_ = by_role(f"--{variable}", [assignment]).values()
-        role = assignment.partition("=")[0].strip().lower()
-        if value not in values.setdefault(role, []):
-            values[role].append(value)
-    return values
+def prompt_names() -> list[str]:
+    return sorted(path.stem for path in bundled("prompts").glob("*.md"))
+
+
+def _check(variables: Sequence[Variable]) -> None:
+    count = math.prod(len(variable.values) for variable in variables)
+    if count > MOST_CONFIGURATIONS:
+        raise UserError(
+            f"These variables make {count:,} configurations.",
+            hint=f"A bench takes {MOST_CONFIGURATIONS} at most: vary fewer things at a time.",
+        )
+    for (_, name), times in Counter((each.kind, each.name) for each in variables).items():
+        if times > 1:
+            raise UserError(f"{name} is given twice.", hint="Give all its values to one flag.")
+
+
+def _are_twins(first: Configuration, second: Configuration) -> bool:
+    return (first.variables, first.profile.config) == (second.variables, second.profile.config)
+
+
+def _check_roles(variables: Sequence[Variable], profile: Profile) -> None:
+    called = [role for role in ROLES if f"model {role}" in profile.variables]
+    for variable in variables:
+        if called and len(variable.values) > 1 and variable.role not in (None, "all", *called):
+            raise UserError(
+                f"--{variable.name.partition('.')[0]} varies the {variable.role}, "
+                "which these cases never call.",
+                hint=f"Vary one of {', '.join(called)}, or all.",
+            )
+
+
+def _check_placeholders(point: _Point, cases: Sequence[Case]) -> None:
+    """Other braces are the command's own, but a misspelt name would be passed on as it is."""
+    used = placeholders(point.command)
+    if "input" in used and any(case.input is None for case in cases):
+        raise UserError("--run has {input}, but there is no case.", hint="Pass --cases FILE.")
+    names = {name.lower(): name for name in ("input", *point.own_variables) if name not in used}
+    for name in used - {"input", *point.own_variables}:
+        if near := get_close_matches(name.lower(), names, n=1, cutoff=0.8):
+            raise UserError(
+                f"--run has {{{name}}}, which is no variable.",
+                hint=f"Did you mean {{{names[near[0]]}}}?",
+            )
+
+
+def _nested(flat: Mapping[str, str]) -> dict[str, Any]:
+    """`model.writer` as a table in a table."""
+    nested: dict[str, Any] = {}
+    for name, value in flat.items():
+        *tables, key = name.split(".")
+        table = reduce(lambda outer, inner: outer.setdefault(inner, {}), tables, nested)
+        table.update(dict.fromkeys(ROLES if tables and key == "all" else [key], value))
+    return nested
+
+
+def _merged(base: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(base)
+    for name, value in overrides.items():
+        merged[name] = _merged(base.get(name, {}), value) if isinstance(value, dict) else value
+    return merged
+
+
+def _telling_variables(point: _Point, settings: Settings, profile: Profile) -> dict[str, str]:
+    telling = dict(profile.variables)
+    for variable, value in point.chosen:
+        if variable.kind == "run":
+            telling["command"] = shlex.join(point.command)
+        elif variable.kind == "swap" and point.command:
+            telling[f"model {variable.name}"] = value
+        elif variable.kind in ("own", "prompts"):
+            telling[variable.name] = value
+        elif variable.kind == "setting" and not variable.role:
+            telling[variable.name] = str(getattr(settings, variable.name, value))
+    return telling
+
+
+def _prompts_folder(written: str) -> Path:
+    folder = Path(written).expanduser()
+    if not folder.is_dir():
+        raise UserError(f"--prompts: no folder {written}.", hint="`agentlab init` writes one.")
+    return folder
+
+
+def _prompts_in(folder: Path) -> dict[str, str]:
+    """A folder need hold only the prompts that it changes."""
+    known = prompt_names()
+    files = {path.stem.lower(): path for path in folder.iterdir() if path.suffix.lower() == ".md"}
+    for name in files.keys() - known:
+        if near := get_close_matches(name, known, n=1, cutoff=0.8):
+            raise UserError(
+                f"{files[name]} is no prompt that an agent reads.", hint=f"Is it {near[0]}.md?"
+            )
+    texts = {name: read_text(files[name]).strip() for name in known if name in files}
+    if not texts:
+        raise UserError(
+            f"--prompts: {folder} holds no prompt.",
+            hint="Copy into it those to change, from the prompts/ that `agentlab init` writes.",
+        )
+    return texts
+
+
+def _name(point: _Point, settings: Settings) -> str:
+    words = [
+        _word(variable, value)
+        for variable, value in point.chosen
+        if len(variable.values) > 1 or variable.name in _ALWAYS_IN_THE_NAME
+    ]
+    fallback = _program_name(point.command) if point.command else settings.impl
+    name = "-".join(words).replace("simulator:", "") or fallback
+    return re.sub(r"[^\w.+-]+", "_", name)[:120].strip(".").lstrip("-") or "run"
+
+
+def _word(variable: Variable, value: str) -> str:
+    if variable.kind == "run":
+        return _command_name(value, variable.values)
+    if variable.kind == "prompts":
+        return Path(value).resolve().name
+    if variable.kind == "swap" or (
+        variable.kind == "setting" and variable.name in ("impl", "synthesis")
+    ):
+        return value
+    if variable.kind == "setting" and variable.name == "parallel":
+        if value == "1":
+            return "sequentiel"
+        return f"parallele-{value}" if len(set(variable.values) - {"1"}) > 1 else "parallele"
+    return f"{variable.role or variable.name.rpartition('.')[2]}-{value}"
+
+
+def _command_name(text: str, all_texts: Sequence[str]) -> str:
+    """The words that the other commands lack: `by_hand` for `python by_hand.py {input}`."""
+    command = split_command("--run", text)
+    shared = set.intersection(*(set(split_command("--run", other)) for other in all_texts))
+    own = [word for word in command if word not in shared and not placeholders([word])]
+    words = [Path(word).stem if _is_file_name(word) else word.lstrip("-") for word in own]
+    return "-".join(words[-3:])[:40] or _program_name(command)
+
+
+def _program_name(command: Sequence[str]) -> str:
+    """The script rather than its interpreter."""
+    return Path(next(filter(_is_file_name, command[1:]), command[0])).stem
+
+
+def _is_file_name(word: str) -> bool:
+    return re.fullmatch(r"[^\s=]*(\.[A-Za-z]{1,3}|[/\\]\w+)", word) is not None
+
+
+def _lines_to_paste(point: _Point, settings: Settings) -> Iterator[str]:
+    if point.command:
+        environment = [f"{name}={shlex.quote(v)}" for name, v in point.own_variables.items()]
+        words = fill(point.command, point.own_variables)
+        quoted = [word if word == "{input}" else shlex.quote(word) for word in words]
+        yield " ".join([*environment, *quoted])
+    elif chosen := point.of_kind("setting"):
+        yield f"# in {SETTINGS_FILE}"
+        for name, value in chosen.items():
+            yield f"{name} = {json.dumps(getattr(settings, name, value), ensure_ascii=False)}"
+    for asked, answering in point.of_kind("swap").items():
+        if asked != answering:
+            yield f"# with the model {answering} in place of {asked}"
+    if not point.command and (folder := point.of_kind("prompts").get("prompts")):
+        yield f"# with the files of {folder} copied into prompts/"

@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 from typing import Literal
 
 from agentlab.figures.text import fold
@@ -15,19 +16,30 @@ INCOMPLETE = "incomplete"
 KNOWN = (*TIMING, *VOLUMES, COST, QUALITY, INCOMPLETE)
 
 Better = Literal["lower", "higher"]
+_TIME_WORDS = "s|ms|sec|seconds|duration|duree|time|latency|latence"
 _WORDS: dict[Better, str] = {
-    "lower": "s|ms|sec|seconds|duration|duree|time|latency|latence|cost|cout|usd|eur|price|tokens"
-    "|calls|errors?|failures?|retries|loss|incomplete",
-    "higher": "quality|qualite|score|accuracy|precision|recall|f1|success|throughput",
+    "lower": f"{_TIME_WORDS}|cost|cout|usd|eur|price|tokens|calls|errors?|fail(ed|ures?)?|retries"
+    "|loss|incomplete",
+    "higher": "quality|qualite|score|accuracy|precision|recall|f1|success|throughput"
+    "|pass(ed)?|correct|ok|solved|resolved|reussi",
 }
 
 
 def better(metric: str) -> Better | None:
     """None unless the name leaves no doubt: `tokens_per_s` or `error_score` could go either way."""
-    words = re.findall(r"[a-z0-9]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", metric)))
+    words = _words(metric)
     ways = [way for way, known in _WORDS.items() if any(re.fullmatch(known, w) for w in words)]
     is_rate = "per" in words or "/" in metric
     return ways[0] if len(ways) == 1 and not is_rate else None
+
+
+@lru_cache(maxsize=1024)
+def is_timing(metric: str) -> bool:
+    return any(re.fullmatch(_TIME_WORDS, word) for word in _words(metric))
+
+
+def _words(metric: str) -> list[str]:
+    return re.findall(r"[a-z0-9]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", metric)))
 
 
 def figure(value: float | None, *, signed: bool = False) -> str:
@@ -45,5 +57,5 @@ def figure(value: float | None, *, signed: bool = False) -> str:
 def amount(metric: str, value: float) -> str:
     """A value of a metric in a sentence."""
     if metric == COST:
-        return f"{'-' * (value < 0)}${figure(abs(value))}"
-    return figure(value) + " s" * (metric in TIMING)
+        return f"-${figure(-value)}" if value < 0 else f"${figure(value)}"
+    return f"{figure(value)} s" if metric in TIMING else figure(value)

@@ -65,7 +65,7 @@ def differing(a: Mapping[KeyT, object], b: Mapping[KeyT, object]) -> list[KeyT]:
 def neighbours(samples: Sequence[Sample]) -> Iterable[Pair]:
     variables = _variables(samples)
     for a, b in combinations(samples, 2):
-        if not (a.variables and b.variables):
+        if not a.variables.keys() & b.variables.keys():
             yield Pair(a, b, None)
         elif len(found := {variables[name] for name in differing(a.variables, b.variables)}) == 1:
             yield Pair(a, b, found.pop())

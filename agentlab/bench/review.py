@@ -1,4 +1,4 @@
-"""A person scores sampled dossiers without knowing their configuration or their rubric score."""
+"""A person scores sampled outputs without knowing their configuration or their rubric score."""
 
 import random
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from agentlab.bench.manifest import Manifest
 from agentlab.bench.sources import read_sources
+from agentlab.bench.workload import Workload
 from agentlab.errors import UserError
 from agentlab.runs.events import Record
 from agentlab.runs.folders import write_json
@@ -34,6 +35,7 @@ class Entry:
     """Its folder within the bench."""
     config: str
     rubric: float | None
+    input: str | None
 
 
 @dataclass(frozen=True)
@@ -52,15 +54,22 @@ class Agreement:
 class Review:
     """Each score is on disk as soon as it is given, and a later sitting goes on from there."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, workload: Workload) -> None:
         manifest = Manifest.read(folder)
         (source,), _ = read_sources([folder])
         self.folder = folder
+        self._workload = workload
+        inputs = {case.name: case.input for case in manifest.cases}
         self.simulated = source.simulated
         shuffler = random.Random(manifest.started_at.isoformat())
         by_config = [
             [
-                Entry(Path(m.folder).relative_to(folder).as_posix(), sample.name, m.quality)
+                Entry(
+                    Path(m.folder).relative_to(folder).as_posix(),
+                    sample.name,
+                    m.quality,
+                    inputs[trial.case],
+                )
                 for trial in shuffler.sample(sample.trials, len(sample.trials))
                 if (m := trial.measures) and trial.status != "stopped"
             ]
@@ -71,7 +80,7 @@ class Review:
         self._entries: list[Entry] = [entry for turn in turns for entry in turn if entry]
         if not self._entries:
             raise UserError(
-                f"{folder} has no finished dossier.", hint=f"Run `agentlab resume {folder}` first."
+                f"{folder} has no finished trial.", hint=f"Run `agentlab resume {folder}` first."
             )
         self._scores = {score.trial: score for score in _saved(folder / SCORES)}
 
@@ -81,6 +90,9 @@ class Review:
         sample = unread[: max(size - len(self._scores), 0)]
         # In turns, the last dossier of each could be told by elimination.
         return random.sample(sample, len(sample))
+
+    def text(self, entry: Entry) -> str:
+        return self._workload.output(self.folder / entry.trial)
 
     def record(self, entry: Entry, score: float) -> None:
         self._scores[entry.trial] = Score(

@@ -1,14 +1,20 @@
 """What is compared: for each configuration, the trials recorded by a bench or by any harness."""
 
-from collections.abc import Mapping
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from statistics import fmean
+from typing import TYPE_CHECKING
 
-from agentlab.bench.metrics import TIMING
+from agentlab.bench.metrics import COST, INCOMPLETE, QUALITY, TIME, VOLUMES, is_timing
 from agentlab.cost.measures import Measures
 from agentlab.runs.events import RunConfig, Status
+
+if TYPE_CHECKING:
+    from agentlab.bench.manifest import Manifest
 
 
 @dataclass(frozen=True)
@@ -27,7 +33,7 @@ class Trial:
         """
         if self.status == "stopped":
             return None
-        if self.measures and self.measures.resumed and metric in TIMING:
+        if self.measures and self.measures.resumed and is_timing(metric):
             return None
         return self.values.get(metric)
 
@@ -38,6 +44,12 @@ class Sample:
     trials: list[Trial]
     variables: Mapping[str, str] = field(default_factory=dict)
     """Its settings, by the name of their flag. A CSV tells none."""
+    paste: Sequence[str] = ()
+    """The lines that give this configuration outside the bench."""
+
+    @property
+    def simulated(self) -> bool:
+        return any(trial.measures and trial.measures.simulated for trial in self.trials)
 
     def values(self, metric: str) -> list[float]:
         return [value for values in self.by_case(metric).values() for value in values]
@@ -85,12 +97,28 @@ class Source:
     samples: list[Sample]
     conditions: Mapping[str, str] = field(default_factory=dict)
     """What bears on every trial, such as the number of jobs."""
-    planned: int = 0
+    left: int = 0
+    """Trials that have yet to finish. Under `--passes auto`, only those of the next round."""
+    manifest: Manifest | None = None
     notes: tuple[str, ...] = ()
 
     @property
     def trials(self) -> list[Trial]:
         return [trial for sample in self.samples for trial in sample.trials]
+
+
+def trial_of(measures: Measures, number: int, case: str) -> Trial:
+    # A program's phases are its agents, which need not be the same in another program.
+    phases = measures.phases if measures.command == "dossier" else {}
+    values = {
+        TIME: measures.duration_s,
+        **{f"{phase}_s": seconds for phase, seconds in phases.items()},
+        **{name: getattr(measures, name) for name in (*VOLUMES, COST, QUALITY)},
+        INCOMPLETE: float(measures.status != "complete"),
+    }
+    # The quotes are most of its size, and stay in the trial's own mesures.json.
+    light = measures.model_copy(update={"citations": []})
+    return Trial(number, case, measures.status, values, light)
 
 
 def variables_of(config: RunConfig) -> dict[str, str]:

@@ -1,55 +1,52 @@
 """A CSV from any harness: `config`, perhaps `pass` and `case`, and one column per metric."""
 
-import csv
-import io
-import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from agentlab.bench.metrics import INCOMPLETE, KNOWN
+from agentlab.bench.delimited import Delimited, read_small_text, split_table
+from agentlab.bench.metrics import INCOMPLETE, KNOWN, better
 from agentlab.bench.samples import Sample, Source, Trial
 from agentlab.errors import UserError
+from agentlab.figures.decimals import decimal_marks_of, parse_decimal
 from agentlab.figures.text import fold
-from agentlab.resources import read_text
 from agentlab.runs.events import Status
 
-MOST_BYTES = 50_000_000
-_LABELS = ("config", "pass", "case", "status", "simulated")
+PASS = "pass"
+_LABELS = ("config", PASS, "case", "status", "simulated")
 _MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "—")
-_BOOLEANS = {"true": "1", "false": "0", "vrai": "1", "faux": "0"}
+_PASSES = "true vrai yes oui y pass passed ok success correct c ✓ ✔ ✅"
+_FAILS = "false faux no non n fail failed ko failure error incorrect wrong i ✗ ✘ ❌"
+_GRADES = dict.fromkeys(_PASSES.split(), 1.0) | dict.fromkeys(_FAILS.split(), 0.0)
+_GRADES |= {"p": 0.5, "partial": 0.5}
 _SUCCESS = re.compile(r"|ok|1|200|true|done|finished|pass(ed)?|succe\w+|complete?d?|termin\w+")
 _UNITS = ("tokens", "ms", "s", "sec", "min", "usd", "eur")
 _SUMMARIES = ("total", "totaux", "mean", "average", "moyenne")
 _DECORATION = re.compile(r"[\s'’$€£%]")
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:(?:,\d{3})+(?:\.\d*)?|(?:\.\d{3})+(?:,\d*)?)")
-_NUMERIC = re.compile(r"[-+]?(?:\d[\d.,]*|[.,]\d+)(?:e[-+]?\d+)?")
+_NUMERIC = re.compile(r"(?P<sign>[-+]?)(?P<digits>\d[\d.,]*|[.,]\d+)(?P<exponent>e[-+]?\d+)?")
 _FORM = "Give it a header with config, perhaps pass and case, then one column per metric."
-
-Row = tuple[int, list[str]]
 
 
 def read_table(path: Path) -> Source:
-    if path.stat().st_size > MOST_BYTES:
-        hint = "Keep one row per run, and only the metrics to compare."
-        raise UserError(f"{path} is over {MOST_BYTES // 10**6} MB.", hint=hint)
-    delimiter, header, rows = _split(path)
-    lines = [line for line, _ in rows]
-    columns = {name: [row[at] for _, row in rows] for at, name in enumerate(header) if name}
-    labels = {name: columns.pop(name, [""] * len(rows)) for name in _LABELS}
+    table, lines, columns = _columns(path)
+    label_names = [n for n in _LABELS if not (n == PASS and _holds_results(columns))]
+    labels = {name: [""] * len(lines) for name in _LABELS}
+    labels |= {name: columns.pop(name) for name in label_names if name in columns}
     if "" in labels["config"]:
         line = lines[labels["config"].index("")]
         raise UserError(f"{path}, line {line}, has no config.", hint="Name one on every row.")
     labels |= {name: _spelt_alike(labels[name]) for name in ("config", "case")}
-    metrics = _metrics(path, columns, lines, delimiter)
+    metrics = _metrics(path, columns, lines, table.separator)
     statuses = [_status(cell) for cell in labels["status"]]
     if any(labels["status"]):
         metrics.setdefault(INCOMPLETE, [float(status != "complete") for status in statuses])
+    if not metrics:
+        raise UserError(f"{path} has no column of numbers, nor of passes and fails.", hint=_FORM)
 
     trials: dict[str, list[Trial]] = {}
     for at, name in enumerate(labels["config"]):
-        earlier, number = trials.setdefault(name, []), labels["pass"][at]
+        earlier, number = trials.setdefault(name, []), labels[PASS][at]
         values = {metric: column[at] for metric, column in metrics.items()}
         label = int(number) if number.isdecimal() else number or len(earlier) + 1
         earlier.append(Trial(label, labels["case"][at], statuses[at], values))
@@ -62,36 +59,55 @@ def read_table(path: Path) -> Source:
     return Source(path, _simulated(path, labels["simulated"]), samples, notes=tuple(notes))
 
 
-def _split(path: Path) -> tuple[str, list[str], list[Row]]:
-    """The header is the first line with a `config` cell, whichever separator gives it one."""
-    text = read_text(path)
-    heading = re.search(r'(?im)^(?:.*([,;\t|]))? *"? *config *"? *(?(1)(?:\1|$)|([,;\t|]))', text)
-    if heading is None:
-        raise UserError(f"{path} has no `config` column beside a metric.", hint=_FORM)
-    delimiter, above = heading[1] or heading[2], text.count("\n", 0, heading.start())
-    body = io.StringIO(text[heading.start() :])
-    reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True)
-    try:
-        rows = [(above + reader.line_num, [cell.strip() for cell in row]) for row in reader]
-    except csv.Error as error:
-        cause = f"{path}, line {above + reader.line_num}: {error}."
-        raise UserError(cause, hint="Look for a quote that is not closed.") from error
-    (_, written), *rows = rows
-    header = [_column_name(name) for name in written]
-    if twice := [name for name, count in Counter(header).items() if name and count > 1]:
-        raise UserError(f"{path} has two columns named {twice[0]!r}.", hint="Rename one.")
-    # A line with no separator is a remark, and files that were joined repeat their header.
-    rows = [(line, row) for line, row in rows if any(row) and len(row) > 1 and row != written]
-    if "config" not in header or not rows:
+def pass_or_fail(word: str) -> float | None:
+    """1 or 0 for a result as people and Inspect write it, and 0.5 for a partial one."""
+    return _GRADES.get(word.strip().lower().rstrip(".\ufe0f"))
+
+
+def _columns(path: Path) -> tuple[Delimited, list[int], dict[str, list[str]]]:
+    table = split_table(path, read_small_text(path), "config")
+    if table is None or len(table.header) < 2:
+        raise UserError(
+            f"{path} has no `config` column beside a metric.",
+            hint=f"{_FORM} From promptfoo, name its JSON output.",
+        )
+    header = [_column_name(name) for name in table.header]
+    table.refuse_twice(header)
+    # A line with no separator is a remark.
+    rows = [row for row in table.rows if len(row.cells) > 1]
+    if not rows:
         raise UserError(f"{path} has no row under a `config` header.", hint=_FORM)
-    for line, row in rows:
-        if any(row[len(header) :]):
-            raise UserError(
-                f"{path}, line {line}, has {len(row)} cells for {len(header)} columns.",
-                hint=f"Put quotes around any cell that holds {delimiter!r}.",
-            )
-        row += [""] * (len(header) - len(row))
-    return delimiter, header, rows
+    columns = {
+        name: [row.cells[at] if at < len(row.cells) else "" for row in rows]
+        for at, name in enumerate(header)
+        if name
+    }
+    return table, [row.line for row in rows], columns
+
+
+def _holds_results(columns: dict[str, list[str]]) -> bool:
+    """Whether `pass` says who passed, and is not the number of the repetition.
+
+    Repetitions numbered 0 and 1 give each configuration and case one of each. A column of ones
+    may be a single repetition, and is read as results unless another column scores the runs.
+    """
+    cells = [cell for cell in columns.get(PASS, []) if _bare(cell)]
+    if not cells or not all(_is_result(cell) for cell in cells):
+        return False
+    if not all(map(str.isdecimal, cells)):
+        return True
+    cases = columns.get("case", [""] * len(columns[PASS]))
+    places = Counter(zip(columns["config"], cases, columns[PASS], strict=True))
+    repeats = max(places.values()) > 1
+    if len(set(cells)) == 2:
+        groups = {(config, case) for config, case, _ in places}
+        return repeats or len(places) < 2 * len(groups)
+    has_other_score = any(name != PASS and better(name) == "higher" for name in columns)
+    return repeats or not has_other_score
+
+
+def _is_result(cell: str) -> bool:
+    return pass_or_fail(cell) is not None or re.fullmatch(r"[01]([.,]0+)?", cell) is not None
 
 
 def _column_name(written: str) -> str:
@@ -108,25 +124,26 @@ def _spelt_alike(names: Sequence[str]) -> list[str]:
 
 
 def _metrics(
-    path: Path, columns: dict[str, list[str]], lines: Sequence[int], delimiter: str
+    path: Path, columns: dict[str, list[str]], lines: Sequence[int], separator: str
 ) -> dict[str, list[float | None]]:
     numeric = {}
     for name, cells in columns.items():
         bare = _without_unit([_bare(cell) for cell in cells])
         filled = [cell for cell in bare if cell]
         count = sum(_NUMERIC.fullmatch(cell) is not None for cell in filled)
-        if filled and (name in KNOWN or 2 * count >= len(filled)):
+        graded = sum(pass_or_fail(cell) is not None for cell in filled)
+        # A column of remarks may hold a few "ok", and one of letters a C.
+        is_graded = graded == len(filled) or better(name) == "higher"
+        if filled and (name in KNOWN or 2 * (count + (graded if is_graded else 0)) >= len(filled)):
             numeric[name] = bare
-    if not numeric:
-        raise UserError(f"{path} has no column of numbers.", hint=_FORM)
     usual = _decimal_mark(cell for cells in numeric.values() for cell in cells)
-    usual = usual or ("." if delimiter == "," else None)
+    usual = usual or ("." if separator == "," else None)
     metrics: dict[str, list[float | None]] = {}
     for name, cells in numeric.items():
         mark, metrics[name] = _decimal_mark(cells) or usual, []
         for line, cell, written in zip(lines, cells, columns[name], strict=True):
             try:
-                metrics[name].append(_number(cell, mark) if cell else None)
+                metrics[name].append(_value(name, cell, mark) if cell else None)
             except ValueError as error:
                 raise UserError(
                     f"{path}, line {line}: {written[:40]!r} in column {name!r} {error}.",
@@ -137,34 +154,44 @@ def _metrics(
 
 def _bare(cell: str) -> str:
     cell = cell.lower().replace("−", "-")
-    return "" if cell in _MISSING else _BOOLEANS.get(cell) or _DECORATION.sub("", cell)
+    return "" if cell in _MISSING else _DECORATION.sub("", cell)
 
 
 def _without_unit(cells: list[str]) -> list[str]:
     """Only a unit that every cell has: `900 ms` beside `1.2 s` must not read as the larger."""
-    shared = (unit for unit in _UNITS if all(cell.endswith(unit) for cell in cells if cell))
-    unit = next(shared, "")
-    return [cell.removesuffix(unit) or cell for cell in cells]
+    for unit in _UNITS:
+        if all(re.search(rf"\d{unit}$", cell) for cell in cells if cell):
+            return [cell.removesuffix(unit) for cell in cells]
+    return cells
 
 
 def _decimal_mark(cells: Iterable[str]) -> str | None:
     """As shown by a cell that cannot be read both ways, which `1,234` can."""
     for cell in cells:
-        marks = re.findall("[.,]", cell)
-        if len(set(marks)) == 2 or (len(marks) == 1 and not _GROUPED.fullmatch(cell)):
-            return str(marks[-1])
+        if (parts := _NUMERIC.fullmatch(cell)) and not parts["digits"].isdecimal():
+            marks = decimal_marks_of(parts["digits"])
+            if len(marks) == 1:
+                return marks
     return None
 
 
-def _number(cell: str, mark: str | None) -> float:
-    if mark is None and cell.count(",") == 1:
-        raise ValueError("may have a decimal comma or a thousands comma")
-    thousands = "." if mark == "," else ","
-    whole = cell.replace(thousands, "") if _GROUPED.fullmatch(cell) else cell
-    plain = whole.replace(",", ".")
-    if not _NUMERIC.fullmatch(plain) or plain.count(".") > 1:
+def _value(metric: str, cell: str, mark: str | None) -> float:
+    # "error" in a column of times or costs is not a run that took none.
+    if (grade := pass_or_fail(cell)) is not None and (
+        better(metric) != "lower" or cell in ("true", "false", "vrai", "faux", "yes", "no")
+    ):
+        return grade
+    if (parts := _NUMERIC.fullmatch(cell)) is None:
         raise ValueError("is not a number")
-    if not math.fabs(value := float(plain)) < 1e100:
+    digits = parts["digits"]
+    marks = decimal_marks_of(digits)
+    if not marks:
+        raise ValueError("is not a number")
+    if mark is None and len(marks) == 2 and "," in digits:
+        raise ValueError("may have a decimal comma or a thousands comma")
+    number = parse_decimal(digits, mark if mark and mark in marks else marks[0])
+    value = float(f"{parts['sign']}{number:f}{parts['exponent'] or ''}")
+    if not abs(value) < 1e100:
         raise ValueError("is too large")
     return value
 
@@ -175,7 +202,7 @@ def _status(cell: str) -> Status:
 
 
 def _simulated(path: Path, cells: Iterable[str]) -> bool:
-    kinds = {_bare(cell) in ("1", "yes", "oui") for cell in cells}
+    kinds = {_bare(cell) == "1" or pass_or_fail(cell) == 1 for cell in cells}
     if len(kinds) > 1:
         raise UserError(
             f"{path} mixes simulated and real runs, which cannot be compared.",

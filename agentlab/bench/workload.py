@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
+from pydantic import Field
+
 from agentlab.config import Settings
-from agentlab.runs.events import Record, Usage
+from agentlab.runs.events import Record, Tariff, Usage
 
 if TYPE_CHECKING:
     from agentlab.model.lab import Lab
@@ -30,6 +32,8 @@ class Case(Record):
     path: Path | None = None
     """What `--case` named, as an absolute path."""
     corpus: Path | None = None
+    listed_in: Path | None = None
+    """The folder of the file of cases, for an input that is a path."""
 
 
 @dataclass(frozen=True)
@@ -50,18 +54,20 @@ class Profile(Record):
 
     config: dict[str, Any]
     """Whatever the workload needs to run this setup again from any folder. JSON, and no secret."""
-    variables: dict[str, str] = {}
+    variables: dict[str, str] = Field(default_factory=dict)
     """What else tells it apart from other setups, such as the model of each role."""
     simulated: bool = False
     """Known to be simulated before it runs. A trial's journal may also say so."""
     paid: bool = True
+    judges: bool = False
+    """Whether its runs score themselves by the case's rubric, a judge's items included."""
 
 
 @dataclass(frozen=True)
 class Estimate:
     """A guess at one trial, used until real trials have run."""
 
-    calls: Sequence[tuple[str, Usage]]
+    calls: Sequence[tuple[Tariff, Usage]]
     """The tokens expected of each model."""
     duration_s: float
 

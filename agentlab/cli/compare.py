@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from typer import Argument, Exit, Option
 
 from agentlab.cli.options import AsJson
+from agentlab.cli.question_options import Choose, Tolerances
 from agentlab.errors import ExitCode
 
 
@@ -14,11 +15,13 @@ def compare(
         list[Path],
         Argument(
             metavar="PATH...",
-            help="Bench folders, dossier folders, or CSV files with a `config` column.",
+            help="Benches, runs, CSV files with a `config` column, Inspect or promptfoo results.",
         ),
     ],
+    choose: Choose = None,
+    tolerance: Tolerances = None,
     gate: Annotated[
-        bool, Option("--gate", help="On OLD NEW: exit 1 if NEW is shown to be worse.")
+        bool, Option("--gate", help="On OLD NEW: exit 1 if NEW is worse, or the runs cannot tell.")
     ] = False,
     lower: Annotated[
         list[str] | None, Option(metavar="METRIC", help="Also gate this metric: lower is better.")
@@ -32,12 +35,20 @@ def compare(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Say which differences recorded runs show, from a bench or from any harness."""
+    """Say what recorded runs show and which to keep, from a bench or from any harness."""
     from agentlab.api import benches
+    from agentlab.bench.tolerances import parse_flags
     from agentlab.render.comparison import show_report
 
     better: dict[str, Literal["lower", "higher"]] = dict.fromkeys(lower or (), "lower")
     better.update(dict.fromkeys(higher or (), "higher"))
-    report = benches.compare(*paths, gate=gate, better=better, out=out)
+    report = benches.compare(
+        *paths,
+        gate=gate,
+        better=better,
+        choose=choose,
+        tolerance=parse_flags(tolerance or ()),
+        out=out,
+    )
     show_report(report, as_json=as_json)
-    raise Exit(ExitCode.CHECK_FAILED if report.gate and report.gate.regressions else ExitCode.DONE)
+    raise Exit(ExitCode.CHECK_FAILED if report.gate and not report.gate.passed else ExitCode.DONE)

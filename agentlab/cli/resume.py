@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def resume(
-    run: Annotated[Path, Argument(help="Folder of a stopped dossier, analysis or bench.")],
+    run: Annotated[Path, Argument(help="Folder of a stopped dossier, analysis, bench or batch.")],
     approve: Annotated[
         bool, Option("--approve", help="Accept the plan that waits in plan.json.")
     ] = False,
@@ -25,6 +25,7 @@ def resume(
     as_json: AsJson = False,
 ) -> None:
     """Finish a stopped run or bench. Only the calls that were in flight are paid again."""
+    from agentlab.dossier.outages import has_work_left
     from agentlab.render.console import notice
     from agentlab.runs.finding import BENCH
     from agentlab.runs.run import Run
@@ -36,9 +37,14 @@ def resume(
         raise UserError(f"{run} awaits no approval.", hint=f"Run `agentlab resume {run}` alone.")
     if single is None:
         raise Exit(finish_bench(run, budget=budget, as_json=as_json))
+    if single.started.command not in ("dossier", "analyse"):
+        raise UserError(
+            f"{run} is a run of `{single.started.command}`, which cannot be taken up midway.",
+            hint="Run the command again. If it is a trial, resume the folder of its bench.",
+        )
     if single.started.command == "analyse":
         raise Exit(_analysis(single.folder, budget, as_json))
-    if single.finished:
+    if not has_work_left(single):
         notice(f"{run} had already ended: nothing is run again.")
     answer = approve if approve or reject else None
     raise Exit(_dossier(single.folder, budget, answer, as_json))

@@ -11,11 +11,11 @@ from agentlab.cli.options import AsJson
 def review(
     bench: Annotated[Path, Argument(help="The folder of a bench.")],
     sample: Annotated[
-        int, Option(metavar="N", min=1, help="Dossiers to score, those already scored included.")
+        int, Option(metavar="N", min=1, help="Trials to score, those already scored included.")
     ] = 8,
     as_json: AsJson = False,
 ) -> None:
-    """Score sampled dossiers blind, and see how well the rubric agrees with you."""
+    """Score sampled outputs blind, and see how well the rubric agrees with you."""
     from agentlab.api import benches
     from agentlab.render.review import ask_scores, show_review
 

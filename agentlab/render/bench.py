@@ -1,4 +1,4 @@
-"""A bench in the terminal while it runs."""
+"""A bench or a batch in the terminal while it runs."""
 
 from __future__ import annotations
 
@@ -6,23 +6,29 @@ import asyncio
 import shlex
 from collections.abc import Coroutine
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from agentlab.bench.batch import INDEX, Batch
 from agentlab.bench.inference import fewest_passes
-from agentlab.bench.manifest import Slot
+from agentlab.bench.manifest import Manifest, Slot
 from agentlab.bench.report import Report
+from agentlab.bench.rounds import pair_count
 from agentlab.cost.measures import Measures
 from agentlab.errors import ExitCode, Stopped
-from agentlab.model.choice import is_paid
 from agentlab.render.comparison import counted, show_report
-from agentlab.render.console import SIMULATED, notice
+from agentlab.render.console import SIMULATED, notice, out, plain, print_json
 from agentlab.render.indexing import IndexingBar
 from agentlab.render.measures import dollars
 from agentlab.render.timeline import LiveTimeline, seconds
 from agentlab.runs.journal import Journal
 
 if TYPE_CHECKING:
-    from agentlab.bench.schedule import Forecast
+    from agentlab.bench.design import Experiment
+    from agentlab.bench.forecast import Forecast
+
+ResultT = TypeVar("ResultT")
+WORTH_SAYING = 0.1
+"""By how much a forecast must differ from the last to be printed."""
 
 
 class BenchView:
@@ -31,76 +37,143 @@ class BenchView:
         self._bar = IndexingBar()
         self._live = LiveTimeline()
         self._folder: Path | None = None
-        self._done = self._total = 0
+        self._manifest: Manifest | None = None
+        self._done = 0
+        self._said: set[str] = set()
+        self._last_forecast: Forecast | None = None
 
     def indexing(self, done: int, total: int) -> None:
         self._bar(done, total)
 
-    def bench_starts(self, folder: Path, forecast: Forecast) -> None:
+    def bench_starts(self, folder: Path, experiment: Experiment, done: int) -> None:
         self._bar.close()
-        manifest = forecast.manifest
-        self._folder, self._total = folder, manifest.trials
-        self._done = self._total - forecast.trials
+        manifest = experiment.manifest
+        self._folder, self._manifest, self._done = folder, manifest, done
         if manifest.simulated:
-            notice(SIMULATED)
-        factors = [
-            counted(len(manifest.configurations), "configuration"),
-            *([counted(len(manifest.cases), "case")] if len(manifest.cases) > 1 else []),
-            counted(manifest.passes, "pass", "passes"),
-        ]
-        left = f", {forecast.trials} left" if self._done else ""
-        notice(
-            f"{counted(self._total, 'trial')} ({' x '.join(factors)}){left}, in {folder}", "bold"
-        )
-        cost = "an unknown cost" if forecast.usd is None else dollars(forecast.usd)
-        paid = any(is_paid(each.config) for each in manifest.configurations)
-        notional = "" if paid else " (notional: nothing is paid)"
-        notice(f"Expect about {_duration(forecast.duration_s)} and {cost}{notional}.", style="")
+            self._say_once(SIMULATED)
+        progress = f", {done:,} done" if done else ""
+        notice(f"{_plan(manifest)}{progress}, in {folder}", "bold")
         if manifest.budget is not None:
             notice(f"Spending at most ${manifest.budget:g}; --budget sets another cap.", style="")
-            if (forecast.usd or 0) > manifest.budget:
-                notice("That will not pay for every trial: the bench will stop early.")
-        if forecast.usd is None:
-            notice("A model with no known price is capped in tokens (setting token_budget).")
-        least = fewest_passes(len(manifest.cases), tests=forecast.pairs or 1)
-        if forecast.pairs and manifest.passes < least:
+        pairs = pair_count(manifest)
+        least = fewest_passes(len(manifest.cases), tests=pairs or 1)
+        if pairs and manifest.passes < least and not manifest.question.choose:
             notice(f"Under {least} passes, this bench can show no difference at all.")
-        for name in forecast.changed:
-            kept = " The bench goes on with those it began with." if name == "prompts" else ""
-            notice(f"Changed since the bench began: {name}.{kept}")
+        for name in experiment.changed:
+            kept = name == "prompts" and manifest.prompts
+            notice(
+                f"Changed since the bench began: {name}."
+                + (" The bench goes on with those it began with." if kept else "")
+            )
+
+    def forecast(self, forecast: Forecast) -> None:
+        manifest, last = self._manifest, self._last_forecast
+        assert manifest
+        # A guess made from other questions can be out by half on these.
+        own_questions = any(case.input for case in manifest.cases)
+        if forecast.left_s is None or (own_questions and not forecast.learnt_from):
+            self._say_once("The first trials will tell what it costs and takes.", style="")
+            return
+        if last and last.learnt_from and not _differs(last.usd, forecast.usd):
+            return
+        self._last_forecast = forecast
+        cost = "an unknown cost" if forecast.usd is None else dollars(forecast.usd)
+        notional = " (notional: nothing is paid)" if manifest.simulated else ""
+        time = _duration(forecast.left_s)
+        if forecast.learnt_from:
+            basis = counted(forecast.learnt_from, "dossier" if manifest.batch else "trial")
+            notice(f"From {basis}, expect {cost} in all{notional}, and {time} more.", style="")
+        else:
+            notice(f"Expect about {time} and {cost}{notional}.", style="")
+        if manifest.budget is not None and (forecast.usd or 0) > manifest.budget:
+            self._say_once("The cap will not pay for it all: `resume --budget` can finish it.")
 
     def trial_starts(self, slot: Slot, journal: Journal) -> None:
-        self._live.heading = f"{self._done} of {self._total} done; running {slot.path}"
+        self._live.heading = f"{self._count().strip()} done; running {slot.path}"
         self._live.watch(journal)
 
-    def trial_ends(self, slot: Slot, measures: Measures) -> None:
+    def trial_ends(self, slot: Slot, measures: Measures, unscored: str | None) -> None:
         self._done += 1
+        if measures.simulated:
+            self._say_once(SIMULATED)
         facts = [seconds(measures.duration_s), dollars(measures.cost_usd)]
         if measures.quality is not None:
             facts.append(f"quality {measures.quality:g}")
+        if unscored:
+            facts.append(f"no score: {unscored}")
         if measures.status != "complete":
             facts.append(f"{measures.status}: {measures.reason}")
-        count = f"{self._done:>{len(str(self._total))}}/{self._total}"
-        style = "dim" if measures.status == "complete" else "yellow"
-        notice(f"{count}  {slot.path}  {', '.join(facts)}", style)
+        style = "dim" if measures.status == "complete" and not unscored else "yellow"
+        notice(f"{self._count()}  {slot.path}  {', '.join(facts)}", style)
+        for note in measures.notes:
+            self._say_once(note)
+        for model in measures.unpriced:
+            self._say_once(
+                f"No price is known for {model}, so no dollar cap binds there: its cap is in "
+                "tokens (setting token_budget). PRIX_JSON gives a price."
+            )
 
     def follow(self, work: Coroutine[Any, Any, Report]) -> ExitCode:
+        report = self._wait_for(work)
+        show_report(report, as_json=self._as_json)
+        return _exit_code(report, "bench")
+
+    def follow_batch(self, work: Coroutine[Any, Any, Batch]) -> ExitCode:
+        batch = self._wait_for(work)
+        if self._as_json:
+            print_json(batch.document())
+        else:
+            out.print(plain(batch.summary()), soft_wrap=True)
+            out.print(plain(f"Index: {batch.folder / INDEX}", "bold"), soft_wrap=True)
+        return _exit_code(batch, "batch")
+
+    def _wait_for(self, work: Coroutine[Any, Any, ResultT]) -> ResultT:
         try:
             with self._live:
-                report = asyncio.run(work)
+                return asyncio.run(work)
         except KeyboardInterrupt:
             if self._folder:
                 notice(f"What was paid for is kept in {self._folder}.", style="")
             raise
         finally:
             self._bar.close()
-        show_report(report, as_json=self._as_json)
-        if report.stop:
-            resume = f"`agentlab resume {shlex.quote(str(report.folder))}` finishes the bench."
-            # A trial's own hint would have the user resume that trial alone.
-            remedy = "" if "agentlab resume" in report.stop.hint else f"{report.stop.hint} "
-            raise Stopped(str(report.stop), hint=remedy + resume)
-        return ExitCode.DONE if report.status == "complete" else ExitCode.CHECK_FAILED
+
+    def _count(self) -> str:
+        assert self._manifest
+        total = self._manifest.most_trials
+        done = f"{self._done:>{len(str(total))}}"
+        return done if self._manifest.auto else f"{done}/{total}"
+
+    def _say_once(self, text: str, style: str = "yellow") -> None:
+        if text not in self._said:
+            self._said.add(text)
+            notice(text, style)
+
+
+def _plan(manifest: Manifest) -> str:
+    if manifest.batch:
+        return counted(len(manifest.cases), "dossier")
+    factors = [counted(len(manifest.configurations), "configuration")]
+    if len(manifest.cases) > 1:
+        factors.append(counted(len(manifest.cases), "case"))
+    factors.append(counted(manifest.passes, "pass", "passes"))
+    trials = f"{counted(manifest.most_trials, 'trial')} ({' x '.join(factors)})"
+    return f"Until the question is settled, at most {trials}" if manifest.auto else trials
+
+
+def _exit_code(result: Report | Batch, kind: str) -> ExitCode:
+    if stop := result.stop:
+        resume = f"`agentlab resume {shlex.quote(str(result.folder))}` finishes the {kind}."
+        # A trial's own hint would have the user resume that trial alone.
+        remedy = "" if "agentlab resume" in stop.hint else stop.hint
+        raise Stopped(str(stop), hint=f"{remedy} {resume}".strip())
+    return ExitCode.DONE if result.status == "complete" else ExitCode.CHECK_FAILED
+
+
+def _differs(before: float | None, now: float | None) -> bool:
+    if before is None or now is None:
+        return before is not now
+    return abs(now - before) > WORTH_SAYING * before
 
 
 def _duration(value_s: float) -> str:

@@ -48,7 +48,15 @@ class Axis:
 
     @property
     def marks(self) -> list[tuple[float, str]]:
-        return [(self.at(tick), f"{tick:.10g}") for tick in self.ticks]
+        return [(self.at(tick), _short(tick)) for tick in self.ticks]
+
+
+def _short(tick: float) -> str:
+    if 1e4 <= abs(tick) < 1e6:
+        return f"{tick / 1e3:g}k"
+    if 1e6 <= abs(tick) < 1e9:
+        return f"{tick / 1e6:g}M"
+    return f"{tick:g}"
 
 
 def comparison_page(report: Report) -> str:
@@ -59,16 +67,21 @@ def comparison_page(report: Report) -> str:
         report=report,
         simulated=SIMULATED if report.simulated else None,
         headline=words.headline(report),
-        gate=list(words.gate_lines(report.gate)) if report.gate else [],
+        starred=words.starred(report),
+        good_news=words.is_good_news(report),
+        paste=report.choice.kept.paste if report.choice and report.choice.kept else [],
+        details=words.details(report),
+        equal=words.equal_line(report),
+        table_note=words.TABLE_NOTE,
         configs=configs,
         colours={sample: _COLOURS[at % len(_COLOURS)] for at, sample in enumerate(configs)},
         strips=[_strip(m, configs) for m in sorted(metrics, key=lambda m: m not in HEADLINE)],
-        scatter=_scatter(configs, QUALITY if QUALITY in metrics else TIME),
+        scatter=_scatter(configs, metrics, report.simulated),
         timelines=_timelines(configs),
         pairs=[(pair, _rows(found, report.simulated)) for pair, found in pairs[:MOST_PAIRS]],
         measured=list(_measured(configs)),
         abridged=len(configs) < len(report.configs)
-        or len(metrics) < len(report.metrics)
+        or len(metrics) + len(words.equal_metrics(report)) < len(report.metrics)
         or len(pairs) > MOST_PAIRS
         or any(len(sample.trials) > MOST_DOTS for sample in configs),
         figure=figure,
@@ -108,7 +121,13 @@ def _title(trial: Trial, *metrics: str) -> str:
     return f"{trial.case} pass {trial.number}, {trial.status}: {values}".strip()
 
 
-def _scatter(configs: Sequence[Sample], metric: str) -> dict[str, Any] | None:
+def _scatter(
+    configs: Sequence[Sample], metrics: Sequence[str], simulated: bool
+) -> dict[str, Any] | None:
+    """What money buys. It is drawn only where configurations differ in cost."""
+    metric = QUALITY if QUALITY in metrics and not simulated else TIME
+    if len(configs) < 2 or not {COST, metric} <= set(metrics):
+        return None
     dots: list[tuple[Sample, float, float, str, str]] = [
         (sample, x, y, trial.status, _title(trial, COST, metric))
         for sample in configs
@@ -122,7 +141,7 @@ def _scatter(configs: Sequence[Sample], metric: str) -> dict[str, Any] | None:
         for sample in configs
         if (x := sample.mean(COST)) is not None and (y := sample.mean(metric)) is not None
     ]
-    x_axis = Axis.around([0, *(point[1] for point in dots)])
+    x_axis = Axis.around(point[1] for point in dots)
     y_axis = Axis.around(point[2] for point in dots)
     return {"metric": metric, "x": x_axis, "y": y_axis, "dots": dots}
 

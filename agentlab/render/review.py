@@ -1,4 +1,4 @@
-"""A blind reading in the terminal: the dossiers and the questions on stderr, then the result."""
+"""A blind reading in the terminal: the outputs and the questions on stderr, then the result."""
 
 import re
 from collections.abc import Iterator
@@ -11,19 +11,17 @@ from agentlab.bench.review import FEWEST_TO_CORRELATE, SCORES, TOP_SCORE, Review
 from agentlab.figures.escaping import printable
 from agentlab.render.comparison import counted
 from agentlab.render.console import SIMULATED, err, notice, out, plain, print_json
-from agentlab.resources import read_text
 
 _QUESTION = f"Your score from 0 to {TOP_SCORE} (s to skip, q to stop): "
 
 
 def ask_scores(review: Review, size: int) -> None:
-    from agentlab.dossier.runner import DOSSIER
-
     waiting = review.waiting(size)
     for number, entry in enumerate(waiting, start=1):
-        err.rule(f"Dossier {number} of {len(waiting)}")
-        text = read_text(review.folder / entry.trial / DOSSIER)
-        err.print(Markdown(printable(text), hyperlinks=False))
+        err.rule(f"{number} of {len(waiting)}")
+        if entry.input:
+            notice(entry.input, "bold")
+        err.print(Markdown(printable(review.text(entry)), hyperlinks=False))
         answer = _ask()
         if answer == "q":
             return
@@ -36,12 +34,12 @@ def show_review(review: Review, *, as_json: bool) -> None:
         print_json(review.document())
         return
     if not (scored := list(review.scored())):
-        out.print("No dossier has a score yet.")
+        out.print("No trial has a score yet.")
         return
     if review.simulated:
         out.print(plain(SIMULATED, "yellow"))
     table = Table(box=None, pad_edge=False, header_style="dim")
-    table.add_column("dossier", overflow="fold")
+    table.add_column("trial", overflow="fold")
     table.add_column("you", justify="right")
     table.add_column("rubric", justify="right")
     for entry, score in scored:
@@ -67,10 +65,10 @@ def _ask() -> float | str:
 def _agreement(review: Review) -> Iterator[str]:
     found = review.agreement()
     if found is None:
-        yield "These dossiers have no rubric score to agree with."
+        yield "These trials have no rubric score to agree with."
         return
     yield (
-        f"Over {counted(found.dossiers, 'dossier')}, you and the rubric are "
+        f"Over {counted(found.dossiers, 'trial')}, you and the rubric are "
         f"{found.mean_gap:.1f} points apart on average."
     )
     if round(found.bias, 1):
@@ -80,4 +78,4 @@ def _agreement(review: Review) -> Iterator[str]:
     elif found.dossiers < FEWEST_TO_CORRELATE:
         yield f"It takes {FEWEST_TO_CORRELATE} scores to compare your ranking with the rubric's."
     else:
-        yield "The rankings cannot be compared: one of you gave every dossier the same score."
+        yield "The rankings cannot be compared: one of you gave every trial the same score."

@@ -5,11 +5,14 @@ from pathlib import Path
 import pytest
 
 from agentlab.api import bench
-from agentlab.bench.matrix import Matrix
+from agentlab.bench.matrix import configurations as combine
 from agentlab.bench.pairs import neighbours
-from agentlab.bench.samples import Sample, variables_of
+from agentlab.bench.samples import Sample
+from agentlab.bench.variables import setting_variables
+from agentlab.bench.workload import Case
 from agentlab.config import load_settings
 from agentlab.resources import bundled
+from agentlab_plugins.workloads.dossier import DossierWorkload
 from tests.bench.cases import on, runs_of, said, small_case
 from tests.support import journal_of, schema_of
 
@@ -23,7 +26,9 @@ def run_bench(cli):
 
 
 def configurations(**variables):
-    return Matrix(load_settings(), variables).configurations(["planner", "researcher", "writer"])
+    given = [each for flag, values in variables.items() for each in setting_variables(flag, values)]
+    settings = load_settings()
+    return combine(given, settings, DossierWorkload(settings), [Case(name="bundled")])
 
 
 def test_the_default_bench_runs_the_reference_four(cli):
@@ -83,8 +88,8 @@ def test_a_configuration_is_named_by_what_varies(variables, names):
 def test_variables_that_are_not_given_keep_their_setting(monkeypatch):
     monkeypatch.setenv("AGENTLAB_PARALLEL", "7")
     monkeypatch.setenv("AGENTLAB_THINKING__PLANNER", "high")
-    found = [each.config for each in configurations(thinking="writer=low,medium")]
-    assert {(c.parallel, c.models["planner"].thinking) for c in found} == {(7, "high")}
+    found = [each.variables for each in configurations(thinking="writer=low,medium")]
+    assert {(each["parallel"], each["thinking planner"]) for each in found} == {("7", "high")}
 
 
 @pytest.mark.parametrize(
@@ -97,7 +102,7 @@ def test_variables_that_are_not_given_keep_their_setting(monkeypatch):
     ],
 )
 def test_only_pairs_that_differ_in_one_variable_are_compared(variables, pairs):
-    samples = [Sample(c.name, [], variables_of(c.config)) for c in configurations(**variables)]
+    samples = [Sample(c.name, [], c.variables) for c in configurations(**variables)]
     assert len(list(neighbours(samples))) == pairs
 
 

@@ -134,9 +134,9 @@ def test_after_a_kill_finished_work_is_not_paid_again(cli, gemini, command):
 def test_a_bench_that_is_held_or_newer_is_refused(cli, stopped):
     with exclusive(Path("b")):
         assert "Another agentlab process" in cli("review", "b").refusal()
-    Path("b/bench.json").write_text('{"format": 2}')
+    Path("b/bench.json").write_text('{"format": 3}')
     for name in ("resume", "compare", "review"):
-        assert "format 2" in cli(name, "b").refusal()
+        assert "format 3" in cli(name, "b").refusal()
 
 
 def test_a_bench_whose_last_trial_was_resumed_alone_is_compared_again(cli, gemini, command):

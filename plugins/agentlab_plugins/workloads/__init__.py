@@ -22,7 +22,7 @@ def agentlab_workloads() -> Iterable[Plugin[Workload]]:
     def analyse(settings: Settings) -> Workload:
         from agentlab_plugins.workloads.analyse import AnalyseWorkload
 
-        return AnalyseWorkload()
+        return AnalyseWorkload(settings)
 
     def program(settings: Settings) -> Workload:
         from agentlab_plugins.workloads.program import ProgramWorkload

@@ -1,0 +1,219 @@
+"""`--choose`: the lowest on one metric, among those whose quality is near enough to the best.
+
+The choice is right if three kinds of claim all hold: no other configuration is better by more
+than the tolerance; each cheaper one is poorer than some other by more than it; and none that is
+left is really the cheaper. It is settled once each claim is shown. The configurations named in a
+claim that is still open are the only ones worth another trial.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Literal
+
+from agentlab.bench.inference import ByCase
+from agentlab.bench.margins import Margin, Margins
+from agentlab.bench.metrics import INCOMPLETE, better
+from agentlab.bench.samples import Sample
+from agentlab.bench.tolerances import Tolerance
+from agentlab.errors import UserError
+
+DOUBT = 0.05
+"""That a loss beyond the tolerance is taken for one within it."""
+DOUBT_OF_SAVING = 0.075
+"""That a cheaper configuration is passed over, which wastes money but harms no answer."""
+MOST_MISSING = 0.1
+"""Of a configuration's scores. Those that are missing may be its worst."""
+
+Kind = Literal["loss", "too_poor", "order", "unmeasured"]
+
+
+@dataclass(frozen=True)
+class Claim:
+    """`loss`: `subject` is within the tolerance of `other`. `too_poor`: it is not.
+
+    `order`: `subject` is no dearer than `other`. `unmeasured`: it lacks a value.
+    """
+
+    kind: Kind
+    subject: Sample
+    other: Sample
+    margin: Margin | None = None
+    doubt: float = 1
+    """Its one-sided p-value."""
+
+    @property
+    def shown(self) -> bool:
+        return self.doubt <= (DOUBT if self.kind == "loss" else DOUBT_OF_SAVING)
+
+
+@dataclass(frozen=True)
+class Choice:
+    metric: str
+    score: str | None
+    """The metric that stands for quality, if the runs have one."""
+    tolerance: Tolerance | None
+    kept: Sample | None
+    """The best guess, while it is not settled. None if no configuration has the metric."""
+    best: Sample | None
+    """The highest in quality."""
+    loss: Margin | None
+    """The quality of `best` minus that of `kept`."""
+    saving: Margin | None
+    """The metric of `best` minus that of `kept`; with no score, of the runner-up."""
+    against: Sample | None
+    claims: list[Claim]
+    trials: int
+
+    @property
+    def open_claims(self) -> list[Claim]:
+        return [claim for claim in self.claims if not claim.shown]
+
+    @property
+    def settled(self) -> bool:
+        return self.kept is not None and not self.open_claims
+
+
+def choose(
+    samples: Sequence[Sample],
+    metric: str,
+    score: str | None,
+    tolerances: Mapping[str, Tolerance],
+) -> Choice:
+    """`tolerances` has both metrics. `score` may be `incomplete`, in which lower is better."""
+    refuse_higher(metric)
+    trials = sum(trial.status != "stopped" for sample in samples for trial in sample.trials)
+    tolerance = tolerances[score] if score else None
+    field = _Field(samples, metric, score, tolerance)
+    unmeasured = [Claim("unmeasured", each, each) for each in field.unmeasured]
+    kept = next(filter(field.looks_good_enough, field.cheapest_first), None)
+    if kept is None:
+        return Choice(metric, score, tolerance, None, None, None, None, None, unmeasured, trials)
+
+    claims = [*field.loss_claims(kept), *field.rival_claims(kept, tolerances[metric]), *unmeasured]
+    best = field.best
+    dearer = field.cheapest_first[field.cheapest_first.index(kept) + 1 :]
+    against = best if best in dearer else next(iter(dearer), None)
+    return Choice(
+        metric,
+        score,
+        tolerance,
+        kept=kept,
+        best=best,
+        loss=field.loss(kept, best) if best and best is not kept else None,
+        saving=field.extra_cost(against, kept) if against else None,
+        against=against,
+        claims=claims,
+        trials=trials,
+    )
+
+
+def refuse_higher(metric: str) -> None:
+    if better(metric) == "higher":
+        raise UserError(
+            f"--choose looks for the lowest {metric}, in which higher is better.",
+            hint="Choose on what you spend, such as cost_usd or duration_s.",
+        )
+
+
+class _Field:
+    """The configurations in the running. "Cost" is whichever metric is chosen on."""
+
+    def __init__(
+        self, samples: Sequence[Sample], metric: str, score: str | None, tolerance: Tolerance | None
+    ) -> None:
+        self._metric = metric
+        costs = {each.name: each.by_case(metric) for each in samples if each.by_case(metric)}
+        scores = {each.name: _scores(each, score) for each in samples} if score else {}
+        scores = {name: by_case for name, by_case in scores.items() if by_case}
+        self._costs = Margins(costs, pooled=False)
+        self._scores = Margins(scores, pooled=True)
+        self._scored = [each for each in samples if each.name in scores]
+        cost_levels, score_levels = _levels(costs), _levels(scores)
+        ranked = [each for each in (self._scored if score else samples) if each.name in costs]
+        self.cheapest_first = sorted(ranked, key=lambda each: cost_levels[each.name])
+        # Of two that score alike, the dearer is the one that the choice saves money on.
+        self.best = max(
+            self._scored,
+            key=lambda each: (score_levels[each.name], cost_levels.get(each.name, 0)),
+            default=None,
+        )
+        reference = self.best.mean(score) if self.best and score else None
+        self._limit = tolerance.around(reference) if tolerance else 0
+        self.unmeasured = [
+            each
+            for each in samples
+            if (each.name not in costs and not self._too_poor(each).shown)
+            or (score and _missing_share(each, score) > MOST_MISSING)
+        ]
+
+    def loss(self, sample: Sample, other: Sample) -> Margin:
+        return self._scores.between(other.name, sample.name)
+
+    def extra_cost(self, sample: Sample, other: Sample) -> Margin:
+        return self._costs.between(sample.name, other.name)
+
+    def looks_good_enough(self, sample: Sample) -> bool:
+        return all(self.loss(sample, other).difference <= self._limit for other in self._scored)
+
+    def loss_claims(self, kept: Sample) -> Iterator[Claim]:
+        for other in self._scored:
+            if other is not kept:
+                loss = self.loss(kept, other)
+                yield Claim("loss", kept, other, loss, loss.doubt_within(self._limit))
+
+    def rival_claims(self, kept: Sample, tolerance: Tolerance) -> Iterator[Claim]:
+        """Each rival is out because it is no cheaper, or because it is too poor."""
+        limit = tolerance.around(kept.mean(self._metric))
+        place = self.cheapest_first.index(kept)
+        for rank, rival in enumerate(self.cheapest_first):
+            if rival is kept:
+                continue
+            extra = self.extra_cost(kept, rival)
+            order = Claim("order", kept, rival, extra, extra.doubt_within(limit))
+            too_poor = self._too_poor(rival)
+            if too_poor.shown or (rank < place and not order.shown):
+                yield too_poor
+            else:
+                yield order
+
+    def _too_poor(self, sample: Sample) -> Claim:
+        others = [each for each in self._scored if each is not sample and sample in self._scored]
+        if not others:
+            return Claim("too_poor", sample, sample)
+        losses = {other: self.loss(sample, other) for other in others}
+        other = min(
+            losses,
+            key=lambda each: (losses[each].doubt_above(self._limit), -losses[each].difference),
+        )
+        return Claim(
+            "too_poor", sample, other, losses[other], losses[other].doubt_above(self._limit)
+        )
+
+
+def _scores(sample: Sample, score: str) -> ByCase:
+    """Higher is better. A failed trial with no score gets 0, so that giving up cannot win."""
+    scores: dict[str, list[float]] = {}
+    for trial in sample.trials:
+        value = trial.counted(score)
+        if value is None and trial.status == "partial":
+            value = 0
+        if value is not None:
+            scores.setdefault(trial.case, []).append(1 - value if score == INCOMPLETE else value)
+    return scores
+
+
+def _missing_share(sample: Sample, score: str) -> float:
+    ended = [trial for trial in sample.trials if trial.status != "stopped"]
+    missing = [t for t in ended if t.status == "complete" and t.counted(score) is None]
+    return len(missing) / len(ended) if ended else 1
+
+
+def _levels(values: Mapping[str, ByCase]) -> dict[str, float]:
+    """Means that rank configurations fairly: on the cases that all ran, if there are any."""
+    cases = [set(by_case) for by_case in values.values()]
+    common = set.intersection(*cases) if cases else set()
+    return {
+        name: fmean(fmean(by_case[case]) for case in common or by_case)
+        for name, by_case in values.items()
+    }
