@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 SOURCES_FILE = "sources.json"
 SCRIPT_FILE = "analyse.py"
+_KEY_FIGURES = ("revenue", "units", "orders", "customers", "average_order", "profit", "margin")
+_MOST_BREAKDOWNS = 8
 _HASHED_BYTES = 16 * 2**20
 
 
@@ -61,15 +63,21 @@ def fingerprint(sources: Sequence[str]) -> str:
 
 def save_reading(dataset: "Dataset", folder: Path) -> None:
     """Writes `recipe.toml`, `sources.json` and `analyse.py`."""
+    from agentlab.data.query import available
+
     (folder / RECIPE_FILE).write_text(dataset.recipe.to_toml(), encoding="utf-8")
     sources = {"format": 1, "sources": dataset.sources, "fingerprint": fingerprint(dataset.sources)}
     (folder / SOURCES_FILE).write_text(json.dumps(sources, indent=2) + "\n", encoding="utf-8")
-    keys = [column.name for column in dataset.breakdowns]
+    keys = [column.name for column in dataset.breakdowns[:_MOST_BREAKDOWNS]]
     if "date" in dataset.roles:
         keys.insert(0, dataset.grain if dataset.grain in ("quarter", "year") else "month")
     # Text from the data enters the script only inside string literals.
     template = Template(Path(__file__).with_name("analyse.py.txt").read_text(encoding="utf-8"))
-    script = template.substitute(sources=repr(list(dataset.sources)), keys=repr(keys))
+    script = template.substitute(
+        sources=repr(list(dataset.sources)),
+        measures=repr([name for name in _KEY_FIGURES if name in map(str, available(dataset))]),
+        keys=repr(keys),
+    )
     (folder / SCRIPT_FILE).write_text(script, encoding="utf-8")
 
 

@@ -13,6 +13,7 @@ from agentlab.data.execution.cache import TableCache
 from agentlab.data.execution.local import stored_rows
 from agentlab.data.execution.remarks import Remarks
 from agentlab.data.folder import is_database, is_report_folder, saved_sources, without_password
+from agentlab.data.interruption import on_interruption
 from agentlab.data.options import ReadOptions
 from agentlab.data.questions import Doubt
 from agentlab.data.recipe import RECIPE_FILE, Recipe, read_recipe
@@ -82,6 +83,7 @@ def _open_files(
     paths: Sequence[str], options: ReadOptions, given: Recipe | None, need_revenue: bool
 ) -> Iterator[tuple[RowEngine, Loaded]]:
     with open_workspace() as workspace:
+        on_interruption(workspace.engine.interrupt)
         cache = TableCache(paths)
         loaded = None
         if given and replace(options, recipe=None) == _NO_FLAGS:

@@ -11,6 +11,7 @@ from agentlab.data.execution.choosing import Chooser, with_settings
 from agentlab.data.execution.files import FileLoader
 from agentlab.data.execution.local import stored_rows
 from agentlab.data.folder import without_password
+from agentlab.data.interruption import on_interruption
 from agentlab.data.sources.table import RawTable
 from agentlab.data.sources.workspace import Workspace, open_workspace
 from agentlab.errors import UserError
@@ -25,6 +26,7 @@ def open_database(url: str, chooser: Chooser) -> Iterator[tuple[RowEngine, Loade
         raise UserError("--sheet applies only to a workbook.", hint="Remove --sheet.")
     name = with_settings(chooser.options, chooser.given).table
     with open_workspace() as workspace:
+        on_interruption(workspace.engine.interrupt)
         if url.startswith(("sqlite:", "sqlite+")):
             table = copy_of_sqlite(url, name, workspace)
             yield _load_copy(table, chooser, workspace, table=name)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
-from threading import Lock, Thread
+from threading import Event, Lock, Thread
 from typing import Any
 from urllib.parse import unquote
 
@@ -14,6 +14,7 @@ from sqlglot import exp
 
 from agentlab.data.databases.dialects import DIALECTS, Views
 from agentlab.data.dataset import Row
+from agentlab.data.interruption import on_interruption
 from agentlab.errors import UserError
 
 _CONNECT_TIMEOUT_S = 10
@@ -44,13 +45,18 @@ class Server(Views):
         self._driver: Any = connection.connection.dbapi_connection
         self._lock = Lock()
         self._running: Any = None
+        self._interrupted = Event()
+        on_interruption(self._interrupted.set)
         self._begin()
         self._session = self._run("SELECT CONNECTION_ID()") if dialect == "mysql" else []
 
     def fetch(self, query: exp.Query) -> list[Row]:
+        sql = self.sql(query)
         with self._lock:
             try:
-                return self._run(self.sql(query))
+                return self._run(sql)
+            except InterruptedError:
+                raise
             except Exception as error:
                 # Drivers share no class of errors, and some raise their transport's own.
                 with suppress(Exception):
@@ -67,6 +73,8 @@ class Server(Views):
 
     def _run(self, sql: str) -> list[Row]:
         """In a thread, since a driver written in C would not hear Ctrl-C."""
+        if self._interrupted.is_set():
+            raise InterruptedError
         rows: Future[list[Row]] = Future()
         cursor = self._running = self._driver.cursor()
 
@@ -80,7 +88,9 @@ class Server(Views):
         worker = Thread(target=run, daemon=True)
         worker.start()
         while worker.is_alive():
-            worker.join(0.1)  # On Windows, only a timed wait can be interrupted.
+            worker.join(0.05)
+            if self._interrupted.is_set():
+                raise InterruptedError
         self._running = None
         return rows.result()
 
