@@ -97,7 +97,7 @@ def measure(run: Run, prices: Prices, day: date | None = None) -> Measures:
     unpriced = {tariff for tariff in tariffs if prices.on(tariff, when) is None}
     known_usd = prices.usd((c for c in billed(calls) if c[0] not in unpriced), when) or 0
     lost = [] if run.is_program else [(s.tariff, s.at_most) for s in run.unanswered.values()]
-    phases = PHASES.get(started.command) or [span.phase for span in run.spans.values()]
+    phases_s = run.phases_s()
     results = run.ended.results if run.ended else {}
     answered_by: dict[str, set[str]] = {}
     for call in run.calls:
@@ -114,10 +114,7 @@ def measure(run: Run, prices: Prices, day: date | None = None) -> Measures:
         parallel=config.parallel if config else None,
         exit_code=results.get("exit_code"),
         duration_s=run.duration_s,
-        phases={
-            phase: None if (seconds := run.phase_s(phase)) is None else round(seconds, 4)
-            for phase in dict.fromkeys(phases)
-        },
+        phases={phase: phases_s.get(phase) for phase in PHASES.get(started.command, phases_s)},
         wait_s=round(sum(call.wait_s for call in calls), 4),
         calls=len(calls),
         failed_calls=sum(call.outcome != "ok" for call in calls),

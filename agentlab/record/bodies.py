@@ -29,7 +29,7 @@ class Decompressor:
         self._decompress: Callable[[bytes], bytes] | None = None
 
     def feed(self, data: bytes) -> bytes:
-        if self._encoding in ("", "identity"):
+        if not data or self._encoding in ("", "identity"):
             return data
         try:
             self._decompress = self._decompress or self._start(data)

@@ -39,13 +39,17 @@ class Meter:
         self, journal: Journal, budget: Budget, swaps: Mapping[str, str], content: Path | None
     ) -> None:
         """`content` is the folder in which to keep prompts and replies, if they are wanted."""
-        self.at_cap = False
+        self.first_refused: Sent | None = None
         self.strays = 0
         """Requests that reached the port under none of the base URLs."""
         self.unused_swaps = list(swaps)
         self._journal, self._budget, self._swaps, self._content = journal, budget, swaps, content
         self._agents = Agents()
         self._call_ids = count(1)
+
+    @property
+    def at_cap(self) -> bool:
+        return self.first_refused is not None
 
     async def admit(self, route: Route, request: HttpRequest, target: str) -> Exchange:
         """Raises `OutOfBudget` at the cap, and for every paid request after it."""
@@ -128,7 +132,10 @@ class Meter:
         # The request leaves unchanged, so its own limit cannot be lowered to fit.
         least = max(agent.most_output, 1) if prompt.most_output is None else prompt.most_output
         hold = await self._budget.try_reserve(sent.tariff, sent.at_most, least=least)
-        self.at_cap |= hold is None
+        if hold is None and not self.at_cap:
+            self.first_refused = sent.model_copy(
+                update={"at_most": sent.at_most.model_copy(update={"output_tokens": least})}
+            )
         return hold
 
 

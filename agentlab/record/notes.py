@@ -3,15 +3,21 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
+from agentlab.model.budget import Budget
 from agentlab.record.meter import Meter
 from agentlab.record.stand_in import is_on_vertex
+from agentlab.runs.events import Sent
 from agentlab.runs.run import Run
 
 NO_CALL = "the program made no model call through the recorder"
 _MOST_PATHS = 3
 
 
-def notes_on(run: Run, meter: Meter, environment: Mapping[str, str]) -> Iterator[str]:
+def notes_on(
+    run: Run, meter: Meter, budget: Budget, environment: Mapping[str, str]
+) -> Iterator[str]:
+    if meter.first_refused:
+        yield _why_refused(meter.first_refused, budget)
     if not run.calls:
         yield from _why_no_call(meter, environment)
     yield from _why_uncounted(run)
@@ -23,6 +29,17 @@ def notes_on(run: Run, meter: Meter, environment: Mapping[str, str]) -> Iterator
     if run.calls and (idle := meter.unused_swaps):
         asked = ", ".join(sorted({call.model for call in run.calls}))
         yield f"Nothing was swapped for {', '.join(idle)}: the calls went to {asked}."
+
+
+def _why_refused(sent: Sent, budget: Budget) -> str:
+    """A high output limit can stop a program long before it has spent its cap."""
+    tokens = f"{sent.at_most.input_tokens:,} tokens in and {sent.at_most.output_tokens:,} out"
+    usd = budget.usd(sent.tariff, sent.at_most)
+    if usd:
+        lack = f"${usd:.4f}, and ${max(budget.left_usd, 0):.4f} is left. Raise --budget"
+    else:
+        lack = f"and {max(budget.left_tokens, 0):,.0f} are left. Raise the setting token_budget"
+    return f"Call {sent.call_id} could have taken {tokens}, {lack}, or lower the output limit."
 
 
 def _why_no_call(meter: Meter, environment: Mapping[str, str]) -> Iterator[str]:

@@ -22,6 +22,10 @@ _PR_SET_CHILD_SUBREAPER = 36
 Sink = Callable[[bytes], object]
 
 
+class NotStarted(Exception):
+    """As for a script with no `#!` line, or an argument that is too long."""
+
+
 class _Pipes(asyncio.SubprocessProtocol):
     """`asyncio.subprocess` would wait for a stray child that still holds the program's stdout."""
 
@@ -64,15 +68,18 @@ async def run_process(
     mark = secrets.token_hex(8)
     pipes = _Pipes({1: stdout, 2: stderr})
     with _adopting_orphans():
-        transport, _ = await asyncio.get_running_loop().subprocess_exec(
-            lambda: pipes,
-            *command,
-            env={**environment, _MARK: mark},
-            cwd=cwd,
-            stdin=None if stdin is None else subprocess.PIPE,
-            stderr=None if stderr is None else subprocess.PIPE,
-            start_new_session=True,
-        )
+        try:
+            transport, _ = await asyncio.get_running_loop().subprocess_exec(
+                lambda: pipes,
+                *command,
+                env={**environment, _MARK: mark},
+                cwd=cwd,
+                stdin=None if stdin is None else subprocess.PIPE,
+                stderr=None if stderr is None else subprocess.PIPE,
+                start_new_session=True,
+            )
+        except (OSError, ValueError) as error:
+            raise NotStarted(getattr(error, "strerror", None) or str(error)) from error
         try:
             feed = transport.get_pipe_transport(0)
             if stdin is not None and isinstance(feed, asyncio.WriteTransport):

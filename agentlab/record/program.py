@@ -15,7 +15,7 @@ from agentlab.errors import UserError
 from agentlab.model.budget import Budget
 from agentlab.record.meter import Meter
 from agentlab.record.notes import NO_CALL, notes_on
-from agentlab.record.process import Sink, run_process
+from agentlab.record.process import NotStarted, Sink, run_process
 from agentlab.record.proxy import serve
 from agentlab.record.routes import HOST, Routes, refuse_hidden_addresses, saved_variables
 from agentlab.record.stand_in import StandIn, is_keyless
@@ -72,7 +72,7 @@ class Program:
         self.executable()
         environment = self.full_environment
         Routes(environment)
-        refuse_hidden_addresses(environment, saved_variables(self.cwd or Path()))
+        refuse_hidden_addresses(environment, saved_variables(self.cwd or Path(), self.script))
 
     def executable(self) -> str:
         name = self.command[0]
@@ -97,9 +97,9 @@ async def record_program(
     watch: Callable[[Journal], None] = lambda journal: None,
 ) -> Measures:
     """`echo` gets the program's stdout as it comes. At the cap, the status is `stopped`."""
-    environment = program.full_environment
+    executable, environment = program.executable(), program.full_environment
     routes = Routes(environment)
-    keyless = is_keyless(saved_variables(program.cwd or Path()) | environment)
+    keyless = is_keyless(saved_variables(program.cwd or Path(), program.script) | environment)
     # Both are slow the first time, which must not count as the program's own.
     vendor_at(HOST)
     tls_context()
@@ -127,7 +127,7 @@ async def record_program(
                 echo(data)
 
         def end(status: Status, reason: str | None, exit_code: int | None) -> Measures:
-            notes = list(notes_on(journal.run, meter, environment))
+            notes = list(notes_on(journal.run, meter, budget, environment))
             results = {"exit_code": exit_code, "notes": notes}
             at_s = min(exits_s, default=journal.now())
             journal.write(Ended(at_s=at_s, status=status, reason=reason, results=results))
@@ -139,16 +139,18 @@ async def record_program(
             async with serve(routes, meter, stand_in) as port:
                 redirected = routes.variables(port) | stand_in.variables | _no_proxy(environment)
                 exit_code = await run_process(
-                    [program.executable(), *program.command[1:]],
+                    [executable, *program.command[1:]],
                     # Python would hold its output back, now that it writes to a pipe.
                     environment={"PYTHONUNBUFFERED": "1"} | environment | redirected,
                     cwd=program.cwd,
-                    stdin=None if program.stdin is None else program.stdin.encode(),
+                    stdin=None if program.stdin is None else program.stdin.encode(errors="replace"),
                     stdout=keep,
                     stderr=stderr,
                     timeout_s=program.timeout_s,
                     on_exit=lambda: exits_s.append(journal.now()),
                 )
+        except NotStarted as error:
+            return end("partial", f"the program could not start: {error}", None)
         except asyncio.CancelledError:
             end("stopped", "interrupted", None)
             raise

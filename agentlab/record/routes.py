@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import SplitResult, unquote, urlsplit
@@ -85,14 +86,16 @@ class Routes:
         return route, f"{path}?{query}" if query else path
 
 
-def saved_variables(folder: Path) -> dict[str, str]:
-    """What the program may load from its `.env` file."""
+def saved_variables(cwd: Path, script: Path | None) -> dict[str, str]:
+    """What the program may load from a `.env` file: in its folder, or the nearest to its script."""
     from dotenv import dotenv_values
 
-    try:
-        saved = dotenv_values(folder / ".env", interpolate=False)
-    except (OSError, UnicodeError):
-        return {}
+    saved: dict[str, str | None] = {}
+    with suppress(OSError, UnicodeError):
+        above = (folder / ".env" for folder in (script.absolute().parents if script else ()))
+        for file in (cwd / ".env", next(filter(Path.is_file, above), None)):
+            if file:
+                saved |= dotenv_values(file, interpolate=False)
     return {name: value for name, value in saved.items() if value}
 
 

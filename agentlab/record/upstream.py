@@ -30,6 +30,11 @@ class _SmallPieces(asyncio.StreamReaderProtocol, asyncio.BufferedProtocol):
     def buffer_updated(self, nbytes: int) -> None:
         self.data_received(bytes(self._piece[:nbytes]))
 
+    def eof_received(self) -> bool:
+        """Close our side too, so that an idle connection that the server ended is not reused."""
+        super().eof_received()
+        return False
+
 
 @dataclass
 class Upstream:
@@ -64,7 +69,7 @@ class Upstream:
 
     @property
     def is_open(self) -> bool:
-        return not (self.reader.at_eof() or self.writer.is_closing())
+        return not self.writer.is_closing()
 
     def send(self, request: HttpRequest, target: str) -> None:
         """The request as the program wrote it, but for its address and its framing."""

@@ -11,8 +11,10 @@ from agentlab.render.timeline import seconds
 
 _MOST_PHASES = 6
 _CHECKS = {
-    "quotes_rejected": "quotes sent back",
-    "quotes_dropped": "quotes dropped",
+    "quotes_rejected": "findings sent back",
+    "quotes_dropped": "findings dropped",
+    "sentences_rejected": "sentences sent back",
+    "sentences_marked": "sentences marked as unsupported",
     "figures_rejected": "figures sent back",
     "figures_marked": "figures marked as unsourced",
 }

@@ -178,13 +178,15 @@ class Run:
             if sent.call_id not in ended
         ]
 
-    def phase_s(self, phase: str) -> float | None:
-        """From the phase's first start to its last end; None if it never started."""
-        spans = [span for span in self.spans.values() if span.phase == phase]
-        if not spans:
-            return None
-        ends = [self.last_s if span.end_s is None else span.end_s for span in spans]
-        return max(ends) - min(span.start_s for span in spans)
+    def phases_s(self) -> dict[str, float]:
+        """Each phase that has started, from its first start to its last end."""
+        starts: dict[str, float] = {}
+        ends: dict[str, float] = {}
+        for span in self.spans.values():
+            end_s = self.last_s if span.end_s is None else span.end_s
+            starts[span.phase] = min(span.start_s, starts.get(span.phase, span.start_s))
+            ends[span.phase] = max(end_s, ends.get(span.phase, end_s))
+        return {phase: round(ends[phase] - start_s, 4) for phase, start_s in starts.items()}
 
 
 class _Versioned(BaseModel):

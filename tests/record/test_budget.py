@@ -25,6 +25,7 @@ def test_the_call_that_would_pass_the_cap_is_refused_in_its_vendors_shape(vendor
     run = send(limited, message(), limited, message(), chat(), flags=["--budget", 0.025])
     assert (run.code, run.measures["status"], run.measures["cost_usd"]) == (3, "stopped", 0.02)
     assert len(vendor.received) == 2
+    assert "100 out, $0.0100, and $0.0050 is left" in run.stderr
     assert [reply["status"] for reply in run.replies] == [200, 200, 402, 402, 402]
     gemini, anthropic, openai = (json.loads(reply["body"]) for reply in run.replies[2:])
     assert (gemini["error"]["code"], gemini["error"]["status"]) == (402, "RESOURCE_EXHAUSTED")

@@ -43,6 +43,12 @@ def test_the_request_arrives_as_the_program_wrote_it(vendor, record):
     assert (first.headers["thing"], first.headers["host"]) == ("kept", vendor.url[7:])
 
 
+def test_a_connection_that_the_vendor_closed_while_idle_is_replaced(vendor, record):
+    vendor.answer = lambda received: Played(chat_reply(), dropped=True)
+    run = record(*python("import time; post('{}').read(); time.sleep(0.3); post('{}').read()"))
+    assert [call["outcome"] for call in run.calls] == ["ok", "ok"]
+
+
 def test_an_event_reaches_the_program_before_the_next_is_written(vendor, record):
     def pieces():
         first, second, *rest = stream(*shapes.chat_events()).pieces

@@ -53,6 +53,15 @@ def test_a_program_that_fails_exits_1(record):
     assert (run.code, run.measures["status"], run.measures["exit_code"]) == (1, "partial", 7)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Execute bits")
+def test_a_program_that_cannot_start_leaves_a_whole_run(record):
+    Path("agent").write_text("print('no first line names an interpreter')")
+    Path("agent").chmod(0o755)
+    run = record("./agent")
+    assert (run.code, run.measures["status"]) == (1, "partial")
+    assert "could not start" in run.measures["reason"]
+
+
 def test_no_call_means_no_cost_and_says_why(record, cli):
     run = record(*PYTHON, "print('done')")
     assert (run.code, run.measures["calls"], run.measures["cost_usd"]) == (1, 0, None)

@@ -32,7 +32,7 @@ class Played:
     headers: dict = field(default_factory=lambda: {"content-type": "application/json"})
     pieces: object = None
     dropped: bool = False
-    """The connection closes after the last piece, without the end of the message."""
+    """The connection closes unannounced: after a whole body, or before the end of the pieces."""
 
 
 def stream(*events, **options):
@@ -98,6 +98,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._send_whole(played.body)
         else:
             self._send_pieces(played)
+        self.close_connection |= played.dropped
 
     do_GET = do_POST
 
@@ -112,9 +113,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         for piece in played.pieces:
             self.wfile.write(b"%x\r\n%b\r\n" % (len(piece), piece))
-        if played.dropped:
-            self.close_connection = True
-        else:
+        if not played.dropped:
             self.wfile.write(b"0\r\n\r\n")
 
     def log_message(self, *arguments):

@@ -74,7 +74,7 @@ def test_an_analysis_shows_its_code_its_results_and_what_failed(cli, gemini):
     assert "ok 1 print(6 * 7) Result: 42" in shown
     assert [e["ok"] for e in cli("show", "run", "--json").json["executions"]][:2] == [False, True]
     assert "no dossier" in cli("show", "run", "--tasks", 2).refusal()
-    assert "analyses" in cli("cost", "--dossiers", 2, "--from", "run").stdout
+    assert "2 runs at" in cli("cost", "--dossiers", 2, "--from", "run").stdout
 
 
 def test_an_analysis_without_a_model(cli):
