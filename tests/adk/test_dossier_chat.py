@@ -115,6 +115,31 @@ async def test_a_yes_finishes_a_run_that_a_quota_stopped(chat, gemini):
     assert len(runs()) == 1
 
 
+@pytest.mark.parametrize("answer", ["yes please", "Oui, merci !", "OK, go ahead", "d'accord"])
+async def test_a_polite_yes_runs_the_waiting_plan(chat, answer):
+    await chat.send(LATENCY)
+    assert (await chat.send(answer)).startswith(f"# {LATENCY}")
+
+
+async def test_an_unclear_answer_starts_no_other_dossier(chat, gemini):
+    await chat.send(LATENCY)
+    for unclear in ("looks fine", "yes but leave out the last two vendors", "thanks"):
+        assert "Send yes to run it" in await chat.send(unclear)
+    assert len(gemini.requests) == 1
+    assert (await chat.send("yes")).startswith(f"# {LATENCY}")
+
+
+@pytest.mark.parametrize("next_message", ["yes", LATENCY])
+async def test_a_run_that_was_cut_off_says_how_to_finish_it(chat, gemini, next_message):
+    await chat.send(LATENCY)
+    assert "Reloading" in chat.events[0].content.parts[0].text
+    gemini.play("daily_quota")
+    await chat.send("yes")
+    assert "Send yes to finish it" in await chat.send("hello?")
+    assert "Status: complete" in await chat.send(next_message)
+    assert len(runs()) == 1
+
+
 async def test_a_yes_never_approves_a_plan_that_was_not_shown(chat, gemini):
     gemini.play("daily_quota")
     assert "daily quota" in await chat.send(LATENCY)
@@ -127,6 +152,8 @@ async def test_a_yes_never_approves_a_plan_that_was_not_shown(chat, gemini):
     [
         ([" "], "0 characters"),
         (["why " * 6000], "23,999 characters"),
+        (["Hello!"], "or vendors for the case"),
+        (["merci beaucoup"], "Send a question"),
         (["yes"], "No plan awaits"),
         ([LATENCY, attached("notes.txt", b"a")], "not attached files"),
     ],
@@ -144,7 +171,7 @@ async def test_the_budget_of_the_settings_file_holds(chat, gemini):
 
 async def test_the_state_cannot_name_a_run_outside_the_output_folder(chat, cli):
     await asyncio.to_thread(cli, "dossier", "--approve", "--out", "private")
-    assert "is not a run" in await chat.send("yes", state_delta={"dossier_latest": "../private"})
+    assert "No plan awaits" in await chat.send("yes", state_delta={"dossier_latest": "../private"})
     assert Run.open(Path("private")).approval is None
 
 

@@ -1,16 +1,20 @@
 """The plan as ADK's request for input, and a person's answer to it."""
 
+import re
+
 from google.adk.events import RequestInput
 from pydantic import ValidationError
 
 from agentlab.dossier.job import DossierJob
 from agentlab.dossier.schemas import Decision
 from agentlab.figures.escaping import escape
+from agentlab.figures.text import fold
 
-_WORDS = {
-    **dict.fromkeys(("yes", "y", "oui", "ok", "approve", "accept", "true"), True),
-    **dict.fromkeys(("no", "n", "non", "reject", "false"), False),
-}
+_YES = {"yes", "y", "yep", "yeah", "sure", "ok", "okay", "approve", "approved", "accept", "true"}
+_YES |= {"go", "continue", "proceed", "oui", "accord", "vas", "allez"}
+_NO = {"no", "n", "nope", "non", "reject", "cancel", "stop", "false", "annuler"}
+_POLITE = {"please", "thanks", "thank", "you", "ahead", "do", "it", "merci", "svp", "stp", "d"}
+_POLITE |= {"s", "il", "vous", "te", "plait"}
 
 
 def approval_request(job: DossierJob, invocation: str, *, misunderstood: int) -> RequestInput:
@@ -34,10 +38,18 @@ def approval_request(job: DossierJob, invocation: str, *, misunderstood: int) ->
     )
 
 
+def opens_with_an_answer(message: str) -> bool:
+    """As "yes, but leave out the prices" does: it is neither a decision nor a new question."""
+    return not (_YES | _NO).isdisjoint(re.findall(r"\w+", fold(message))[:1])
+
+
 def decision_in(answer: object) -> Decision | None:
     """From a yes, a no, or a `Decision` as JSON data; None for anything else."""
     if not isinstance(answer, dict):
-        answer = {"approved": _WORDS.get(str(answer).strip(" \n.!\u00a0").lower())}
+        said = set(re.findall(r"\w+|\?", fold(str(answer)))) - _POLITE
+        if not said or not (said <= _YES or said <= _NO):
+            return None
+        answer = {"approved": said <= _YES}
     try:
         return Decision.model_validate(answer)
     except ValidationError:
