@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+from agentlab.cli.batch import CasesFile, Jobs, write_batch
 from agentlab.cli.options import AsJson, Budget, Impl, Models, Out, Thinking
 
 
@@ -17,6 +18,8 @@ def dossier(
         Path | None,
         Option(metavar="DIR", help="Folder with request.md, corpus/ and perhaps rubric.toml."),
     ] = None,
+    cases: CasesFile = None,
+    jobs: Jobs = None,
     impl: Impl = None,
     parallel: Annotated[
         int | None, Option(metavar="N", help="Most model calls in flight. Default: 4.")
@@ -54,6 +57,19 @@ def dossier(
         budget=budget,
         judge=judge or None,
     )
+    if cases is not None or jobs is not None:
+        code = write_batch(
+            cases,
+            question=question,
+            corpus=corpus,
+            case=case,
+            jobs=jobs,
+            approve=approve,
+            out=out,
+            settings=settings,
+            as_json=as_json,
+        )
+        raise Exit(code)
 
     from agentlab.api.dossiers import run_dossier
     from agentlab.render.dossier import DossierView

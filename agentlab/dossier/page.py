@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markdown_it import MarkdownIt
@@ -15,6 +15,7 @@ from agentlab.dossier.prose.parts import CITATION
 from agentlab.dossier.wording import wording
 
 _NEIGHBOURS = 2
+_INSIDE_A_FIGURE = re.compile(r"(?<=\d) (?=\d{3}\b|[%€$£]|\w{1,2}\b)")
 _BUTTON = Markup('<button class="cite" popovertarget="source-{}" title="{}">{}</button>')
 
 
@@ -41,9 +42,8 @@ def dossier_page(dossier: Dossier, corpus: Corpus) -> str:
         where = dossier.where(source.excerpt)
         opened.append(_Opened(source, where, [list(run) for _, run in runs]))
 
-    # A citation stays on the line of the word before it.
-    findings = _html(dossier.findings.replace(" \ue000", "\u2060\ue000"))
-    findings = findings.replace("<table>", '<div class="scrolls"><table>')
+    text = _INSIDE_A_FIGURE.sub("\u00a0", dossier.findings).replace(" \ue000", "\ue000")
+    findings = _html(text).replace("<table>", '<div class="scrolls"><table>')
     findings = findings.replace("</table>", "</table></div>")
     # A mark is the only strong text that opens with a parenthesis.
     findings = findings.replace("<strong>(", '<strong class="mark">(')
@@ -60,7 +60,20 @@ def dossier_page(dossier: Dossier, corpus: Corpus) -> str:
 
 def _html(markdown: str) -> str:
     """Nothing that links, loads or runs is even parsed."""
-    return str(_parser().render(markdown))
+    parser = _parser()
+    tokens = parser.parse(markdown)
+    # On a phone a row becomes a list, in which each cell must name its column.
+    headers: list[str] = []
+    column = 0
+    for token, following in pairwise(tokens):
+        if token.type == "table_open":
+            headers = []
+        elif token.type == "th_open":
+            headers.append("".join(child.content for child in following.children or ()))
+        elif token.type == "td_open":
+            token.attrSet("data-column", CITATION.sub("", headers[column]))
+            column = (column + 1) % len(headers)
+    return str(parser.renderer.render(tokens, parser.options, {}))
 
 
 @cache
