@@ -1,6 +1,5 @@
 """One question to a model about a table, answered with figures that code computed."""
 
-import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass
@@ -13,6 +12,7 @@ from agentlab.config import Settings, load_settings
 from agentlab.cost.measures import measure
 from agentlab.cost.prices import Prices
 from agentlab.data.dataset import Dataset
+from agentlab.data.interruption import in_thread
 from agentlab.data.opening import open_dataset
 from agentlab.data.options import ReadOptions
 from agentlab.data.targets import read_targets
@@ -105,7 +105,7 @@ async def ask(
     choice, cap_usd = config.models["analyst"], cap_for(config, settings.budget)
     with ExitStack() as stack:
         opening = _consultation(source, question, reading, targets, settings)
-        consultation, dataset = await asyncio.to_thread(stack.enter_context, opening)
+        consultation, dataset = await in_thread(lambda: stack.enter_context(opening))
         async with Lab(settings, cap_usd=cap_usd) as lab:
             lab.connect(config)
             await consultation.prepare()
@@ -150,7 +150,7 @@ async def preview_question(
         with _consultation(source, question, reading, targets, settings) as (consultation, _):
             return consultation.brief
 
-    return await asyncio.to_thread(brief)
+    return await in_thread(brief)
 
 
 def _in_the_language_of(question: str, settings: Settings) -> Settings:

@@ -2,21 +2,18 @@
 
     python -m tests.benchmarks.questions superstore.csv openai:smollm3
 
-pandas works out each right answer. The file is at SOURCE; no label of it is written here.
+pandas works out each right answer. The file is Tableau's sample of 9,994 order lines from 2014 to
+2017, which many repositories hold as `Sample - Superstore.csv`. Each run is kept under sorties/.
 """
 
 import asyncio
 import math
 import sys
-import tempfile
-from pathlib import Path
 
 import pandas as pd
 
 from agentlab.api.questions import ask
 from agentlab.config import load_settings
-
-SOURCE = "Sample - Superstore.csv, Tableau's sample of 9,994 order lines from 2014 to 2017"
 
 
 def questions(rows):
@@ -102,19 +99,20 @@ def is_right(answer, expected):
 
 
 async def main(file, model):
-    settings = load_settings(model={"analyst": model}, thinking={"analyst": "none"}, max_turns=4)
+    settings = load_settings(
+        model={"analyst": model}, thinking={"analyst": "none"}, max_turns=4, timeout_s=1200
+    )
     counts = {"right": 0, "wrong, and flagged": 0, "wrong, with no warning": 0}
-    with tempfile.TemporaryDirectory() as scratch:
-        cases = questions(pd.read_csv(file, encoding_errors="replace"))
-        for number, (question, expected) in enumerate(cases, start=1):
-            answer = await ask(file, question, settings=settings, out=Path(scratch, str(number)))
-            said = answer.contribution
-            is_flagged = answer.exit_code or said.checks.unchecked
-            wrong = "wrong, and flagged" if is_flagged else "wrong, with no warning"
-            verdict = "right" if is_right(answer, expected) else wrong
-            counts[verdict] += 1
-            print(f"{number}. {question} ({expected}): {verdict}, {answer.calls} calls")
-            print("", answer.text or said.failure, *said.answer_remarks, sep="\n   ", flush=True)
+    cases = questions(pd.read_csv(file, encoding_errors="replace"))
+    for number, (question, expected) in enumerate(cases, start=1):
+        answer = await ask(file, question, settings=settings)
+        said = answer.contribution
+        is_flagged = answer.exit_code or said.checks.unchecked
+        wrong = "wrong, and flagged" if is_flagged else "wrong, with no warning"
+        verdict = "right" if is_right(answer, expected) else wrong
+        counts[verdict] += 1
+        print(f"{number}. {question} ({expected}): {verdict}, {answer.calls} calls")
+        print("", answer.text or said.failure, *said.answer_remarks, sep="\n   ", flush=True)
     print(counts)
 
 

@@ -176,11 +176,12 @@ def test_a_word_of_the_question_stands_for_every_label_that_holds_it(cli, gemini
         ("What did Best Buy buy?", "What did Client_AA buy?"),
         ("How is Zoe\u0308 D'Arc doing?", "How is Client_AA doing?"),
         ("And 17850, or Air France?", "And Client_AA, or Client_AB?"),
+        ("And 2750-545?", "And Client_AA?"),
         ("Did Pemberton buy?", "Did Name_AA buy?"),
     ],
 )
 def test_a_question_keeps_its_own_words(question, sent):
-    clients = ["Best Buy", "Zoë d'Arc", "17850", "Air France", "March and Sons", "5"]
+    clients = ["Best Buy", "Zoë d'Arc", "17850", "Air France", "March and Sons", "5", "2750-545"]
     lines = [f"2025-03-15,{client},North,France,10" for client in clients]
     content = "\n".join(["Date,Client,Region,Pays,Amount", *lines])
     assert hidden(question, content) == (sent or question)

@@ -8,6 +8,7 @@ from agentlab.analyst.agent.stand_ins import Meaning, StandIns
 from agentlab.analyst.agent.words import WORD, is_calendar_word, is_ordinary, is_public, stem, stems
 from agentlab.data.dataset import Column
 from agentlab.data.query.labels import labels_of
+from agentlab.figures.text import fold
 
 IDENTIFIER = re.compile(
     r"""
@@ -22,6 +23,7 @@ IDENTIFIER = re.compile(
 _MOST_WORDS_IN_A_LABEL = 25
 # A shorter number in a question is a year, a rank or a threshold.
 _SHORTEST_CODE = 5
+_CODE_IN_PARTS = re.compile(r"(?!(?:19|20)\d\d-)\d+(?:[-/:]\d+)+")
 _SHORTEST_MISSPELLING = 5
 _LIKENESS = 0.82
 
@@ -87,8 +89,10 @@ class _Index:
             members = self.whole.get(stems(typed))
             is_plain = all(self.is_plain(word[0]) for word in words[:length])
             has_capital = is_name or any(word[0][0].isupper() for word in words[1:length])
-            if members and (has_capital or not is_plain):
-                return words[length - 1].end(), self._meaning(typed, members, is_whole=True)
+            if members and (has_capital or not is_plain or _CODE_IN_PARTS.fullmatch(typed)):
+                # Andreas is no plural of Andrea, if the data has both.
+                exact = [member for member in members if fold(member[1]) == fold(typed)]
+                return words[length - 1].end(), self._meaning(typed, exact or members, whole=True)
         return first.end(), self._word(first[0], is_name=is_name)
 
     def _is_term(self, word: str) -> bool:
@@ -101,21 +105,19 @@ class _Index:
         if len(word) == 1 or (self.is_plain(word) and not is_name):
             return None
         if members := self.parts.get(stem(word)):
-            return self._meaning(word, members, is_whole=False)
+            return self._meaning(word, members, whole=False)
         if self.is_plain(word) or is_public(word) or word.isdigit():
             return None
         is_long = len(word) >= _SHORTEST_MISSPELLING
         for near in get_close_matches(stem(word), self.parts, 1, _LIKENESS) if is_long else ():
             if not self.is_plain(near):
-                return self._meaning(
-                    word, self.whole.get((near,)) or self.parts[near], is_whole=False
-                )
+                return self._meaning(word, self.whole.get((near,)) or self.parts[near], whole=False)
         return Meaning(word) if is_name else None
 
-    def _meaning(self, typed: str, members: list[_Member], *, is_whole: bool) -> Meaning | None:
+    def _meaning(self, typed: str, members: list[_Member], *, whole: bool) -> Meaning | None:
         for column, label in members:
             is_shared = column.name in self.stand_ins.dataset.shared
-            if (is_whole or is_shared) and self.stand_ins.may_leave(column, label):
+            if (whole or is_shared) and self.stand_ins.may_leave(column, label):
                 self.stand_ins.show(column.name, label)
                 return None
         column = members[0][0]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from agentlab.analyst.agent.prose import Piece
 from agentlab.analyst.agent.query_tool import QueryTool
 from agentlab.analyst.agent.stand_ins import STAND_IN
+from agentlab.analyst.agent.words import is_ordinary
 from agentlab.data.facts import Fact
 from agentlab.data.query import span
 from agentlab.figures.escaping import one_line
@@ -140,9 +141,11 @@ class References:
             if meaning and meaning.column:
                 found.append(Subject(match[0], meaning.text, meaning.column, meaning.labels))
         for column, label in sorted(self.stand_ins.shown_as_is):
-            # "Paid", "Other" or "Est" are also plain words, so the case must be the label's own.
-            is_name = len(label) > 2 and label[0].isupper()
-            if is_name and re.search(rf"(?<![\w-]){re.escape(label)}(?![\w-])", text):
+            # "Other" or "Est" is also a plain word, and then only its capital makes it a label.
+            is_word = is_ordinary(label) or len(label) < 3
+            flags = re.NOFLAG if is_word else re.IGNORECASE
+            is_name = label[:1].isupper() or (label[:1].isalpha() and not is_word)
+            if is_name and re.search(rf"(?<![\w-]){re.escape(label)}(?![\w-])", text, flags):
                 found.append(Subject(label, label, column, (label,)))
         years = (year for year in _YEAR.findall(text) if int(year) in self._years)
         return [*found, *(Subject(year, year, None, ()) for year in years)]
