@@ -8,7 +8,9 @@ import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 from opentelemetry.proto.trace.v1.trace_pb2 import Span, Status
 
-from agentlab.runs.events import Execution, TaskEnded, ToolUse
+from agentlab.cost.table import vendor_at
+from agentlab.runs.events import Call, Execution, TaskEnded, ToolUse
+from agentlab.runs.journal import Journal
 from tests.cost.journals import FLASH, Recording, run_costing
 
 
@@ -124,3 +126,22 @@ def test_the_missing_extra_is_named(cli, collector, monkeypatch):
     monkeypatch.delitem(sys.modules, "agentlab.render.otlp", raising=False)
     monkeypatch.setitem(sys.modules, "opentelemetry.exporter.otlp.proto.http.trace_exporter", None)
     assert "otlp` extra" in cli("show", run_costing("run", 0.03), "--otlp", collector.url).refusal()
+
+
+@pytest.mark.parametrize(
+    ("url", "name"),
+    [
+        ("https://europe-west4-aiplatform.googleapis.com", "gcp.vertex_ai"),
+        ("https://aiplatform.eu.rep.googleapis.com/", "gcp.vertex_ai"),
+        ("https://generativelanguage.googleapis.com", "gcp.gemini"),
+    ],
+)
+def test_a_programs_span_names_the_service_that_was_called(cli, collector, tmp_path, url, name):
+    about = {"call_id": 1, "task": "agent-1", "role": "agent-1", "model": FLASH, "turn": 0}
+    call = Call(
+        **about, vendor=vendor_at(url), provider="gemini", attempt=1, start_s=0, outcome="ok"
+    )
+    with Journal.start(tmp_path, "record", None, inputs={}, fingerprints={}) as journal:
+        journal.write(call)
+    cli("show", tmp_path, "--otlp", collector.url)
+    assert attributes(spans_of(collector)[-1])["gen_ai.provider.name"] == name
