@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from agentlab.api.analyses import analyse, resume_analysis
+    from agentlab.api.batches import resume_batch, run_batch
     from agentlab.api.benches import bench, compare, resume_bench
     from agentlab.api.costs import project_cost
     from agentlab.api.dossiers import resume_dossier, run_dossier
@@ -29,8 +30,10 @@ __all__ = [
     "query",
     "record",
     "resume_analysis",
+    "resume_batch",
     "resume_bench",
     "resume_dossier",
+    "run_batch",
     "run_dossier",
     "verify",
 ]
@@ -38,6 +41,7 @@ __all__ = [
 _HOMES = {
     "data.options": ("ReadOptions",),
     "api.analyses": ("analyse", "resume_analysis"),
+    "api.batches": ("resume_batch", "run_batch"),
     "api.benches": ("bench", "compare", "resume_bench"),
     "api.costs": ("project_cost",),
     "api.dossiers": ("resume_dossier", "run_dossier"),

@@ -1,13 +1,15 @@
 """Check the figures of any Markdown report against a data file."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from agentlab.analyst.claims import Claim, Verdict, check_report
-from agentlab.analyst.reading import ReadOptions, read_sales
-from agentlab.analyst.sales import Reading
+from agentlab.data.dataset import Reading
+from agentlab.data.opening import open_dataset
+from agentlab.data.options import ReadOptions
 from agentlab.errors import ExitCode, UserError
 from agentlab.resources import read_text
+from agentlab.verify import Claim, Verdict, check_report
 
 MOST_BYTES = 5_000_000
 _NOT_MARKDOWN = {".csv", ".tsv", ".xlsx", ".xls", ".parquet", ".gz", ".pdf", ".docx", ".html"}
@@ -18,6 +20,8 @@ class Verification:
     report: Path
     reading: Reading
     claims: tuple[Claim, ...]
+    other_reading: str | None
+    """How the author seems to have read the data, if most figures fit it better that way."""
 
     def count(self, verdict: Verdict) -> int:
         return sum(claim.verdict == verdict for claim in self.claims)
@@ -28,13 +32,15 @@ class Verification:
 
 
 def verify(
-    report: str | Path, data: str | Path, *, reading: ReadOptions | None = None
+    report: str | Path, data: str | Path | Sequence[str | Path], *, reading: ReadOptions | None = None
 ) -> Verification:
-    """`data` is anything that `analyse` reads. No model is called and no file is written."""
+    """`data` is anything that `analyse` reads, or a report's folder. No model is called."""
     path = Path(report)
     markdown = _read_report(path)
-    sales = read_sales(str(data), reading or ReadOptions())
-    return Verification(path, sales.reading, tuple(check_report(markdown, sales)))
+    sources = [data] if isinstance(data, str | Path) else data
+    with open_dataset([str(source) for source in sources], reading or ReadOptions()) as dataset:
+        check = check_report(markdown, dataset)
+        return Verification(path, dataset.reading, check.claims, check.other_reading)
 
 
 def _read_report(path: Path) -> str:

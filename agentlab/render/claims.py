@@ -5,57 +5,71 @@ from decimal import Decimal
 from rich.padding import Padding
 from rich.text import Text
 
-from agentlab.analyst.claims import Claim, Question, Verdict
-from agentlab.analyst.claims.scope import Scope
-from agentlab.analyst.sales import Reading
+from agentlab.data.dataset import Reading
+from agentlab.data.query import REVENUE, UNITS
 from agentlab.figures.formatting import format_number
 from agentlab.render.console import notice, out, plain, print_json
+from agentlab.verify import Claim, Verdict
+from agentlab.verify.questions import Question
+from agentlab.verify.wording import describe
 
 _STYLES: dict[Verdict, str] = {"verified": "green", "wrong": "bold red", "unchecked": "yellow"}
-_UNITS = {"share": "%", "growth": "%", "contribution": "%", "points": " points", "ratio": "x"}
-_CHANGES = ("difference", "growth", "points", "price_effect", "volume_effect")
-_MOST_NAMED = 4
+_UNITS = {"share": "%", "growth": "%", "points": " points", "ratio": "x"}
+_SIGNED = ("difference", "growth", "points")
+_JSON_NAMES = {REVENUE: "amount", UNITS: "quantity"}
 _EXCERPT = 70
 
 
 def show_verification(
-    claims: tuple[Claim, ...], reading: Reading, *, show_all: bool, as_json: bool
+    claims: tuple[Claim, ...],
+    reading: Reading,
+    other_reading: str | None,
+    *,
+    show_all: bool,
+    as_json: bool,
 ) -> None:
     counts = {verdict: sum(claim.verdict == verdict for claim in claims) for verdict in _STYLES}
+    notes = [note.en for note in (*reading.warnings, *reading.notes)]
     if as_json:
-        notes = [note.en for note in reading.notes]
-        read = {"rows": reading.rows, "measure": reading.measure, "notes": notes}
-        print_json({"claims": list(map(_as_json, claims)), "checks": counts, "reading": read})
-        return
-    notice(f"{reading.source}: {reading.rows:,} rows, adding up {reading.measure!r}.", "dim")
-    for note in reading.notes:
-        notice(note.en, "dim")
-    for claim in claims:
-        if show_all or claim.verdict != "verified":
-            _show_claim(claim, reading)
-    summary = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
-    worst: Verdict = (
-        "wrong" if counts["wrong"] else "unchecked" if counts["unchecked"] else "verified"
-    )
-    out.print(
-        plain(
-            f"{summary}." if claims else "No claim found.", _STYLES[worst] if claims else "yellow"
+        print_json(
+            {
+                "claims": [_as_json(claim) for claim in claims],
+                "checks": counts,
+                "reading": {"rows": reading.rows, "measure": reading.measure, "notes": notes},
+                "other_reading": other_reading,
+            }
         )
-    )
+        return
+    revenue = f", with {reading.measure!r} as revenue" if reading.measure else ""
+    for line in (f"{reading.source}: {reading.rows:,} rows{revenue}.", *notes):
+        notice(line, "dim")
+    for claim in claims:
+        is_said_once = claim.verdict == "unchecked" and claim.question and other_reading
+        if show_all or (claim.verdict != "verified" and not is_said_once):
+            _show_claim(claim)
+    if other_reading:
+        out.print(plain(f"{other_reading} Those figures are left unchecked.", "yellow"))
+    if not claims:
+        out.print(plain("No claim found.", "yellow"))
+        return
+    worst = next(verdict for verdict in ("wrong", "unchecked", "verified") if counts[verdict])
+    summary = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
+    out.print(plain(f"{summary}.", _STYLES[worst]))
 
 
-def _show_claim(claim: Claim, reading: Reading) -> None:
-    style = _STYLES[claim.verdict]
-    title = Text.assemble(
-        f"line {claim.line}  ", (claim.verdict, style), "  ", plain(claim.text, "bold")
-    )
+def _show_claim(claim: Claim) -> None:
+    verdict = (claim.verdict, _STYLES[claim.verdict])
+    title = Text.assemble(f"line {claim.line}  ", verdict, "  ", plain(claim.text, "bold"))
     if claim.verdict == "wrong":
         title += plain(f"  →  {claim.correction or _expected(claim)}", "bold green")
     out.print(title)
-    meaning = (
-        _describe(claim.question, reading) if claim.question else "nothing that the data holds"
-    )
-    for detail in (plain(_excerpt(claim)), plain(f"Read as: {meaning}", "dim")):
+    details = [plain(_excerpt(claim))]
+    if claim.question:
+        details.append(plain(f"Read as: {describe(claim.question)}", "dim"))
+    if claim.reason:
+        label = "Probably" if claim.verdict == "wrong" else "Why"
+        details.append(plain(f"{label}: {claim.reason}", "dim"))
+    for detail in details:
         out.print(Padding(detail, (0, 0, 0, 2), expand=False))
     out.print()
 
@@ -63,7 +77,9 @@ def _show_claim(claim: Claim, reading: Reading) -> None:
 def _excerpt(claim: Claim) -> str:
     at = max(claim.sentence.find(claim.text), 0)
     start, end = max(at - 2 * _EXCERPT, 0), at + len(claim.text) + _EXCERPT
-    return "…" * (start > 0) + claim.sentence[start:end] + "…" * (end < len(claim.sentence))
+    opening = "…" if start > 0 else ""
+    ending = "…" if end < len(claim.sentence) else ""
+    return opening + claim.sentence[start:end] + ending
 
 
 def _expected(claim: Claim) -> str:
@@ -71,35 +87,11 @@ def _expected(claim: Claim) -> str:
         return str(claim.expected)
     kind = claim.question.kind
     decimals = 2 if claim.expected % 1 else 0
-    return format_number(claim.expected, "en", decimals, signed=kind in _CHANGES) + _UNITS.get(
-        kind, ""
-    )
-
-
-def _describe(question: Question, reading: Reading) -> str:
-    """`growth of revenue, North, 2025, against North, 2024`"""
-    columns = {"amount": reading.measure, "quantity": reading.quantity}
-    measure = columns.get(question.measure) or question.measure
-    kind = question.kind.replace("_", " ")
-    per = f" per {question.per}" if question.per else ""
-    what = f"{measure}{per}" if kind == "level" else f"{kind} of {measure}{per}"
-    link = "out of" if kind == "share" else "against"
-    base = "" if question.base is None else f" {link} {_where(question.base)}"
-    return f"{what} for {_where(question.scope)}{base}"
-
-
-def _where(scope: Scope) -> str:
-    named = (
-        " + ".join(item or "unlabelled" for item in items)
-        if len(items) <= _MOST_NAMED
-        else f"{items[0]} + … + {items[-1]}"
-        for _, items in sorted(scope.items(), reverse=True)
-    )
-    return f"[{', '.join(named) or 'all'}]"
+    figure = format_number(claim.expected, "en", decimals, signed=kind in _SIGNED)
+    return figure + _UNITS.get(kind, "")
 
 
 def _as_json(claim: Claim) -> dict[str, object]:
-    question = claim.question
     expected = claim.expected
     return {
         "line": claim.line,
@@ -107,14 +99,20 @@ def _as_json(claim: Claim) -> dict[str, object]:
         "verdict": claim.verdict,
         "expected": float(expected) if isinstance(expected, Decimal) else expected,
         "correction": claim.correction,
+        "reason": claim.reason,
         "sentence": _excerpt(claim),
         "start": claim.start,
         "end": claim.end,
-        "read_as": question
-        and {
-            "kind": question.kind,
-            "measure": question.measure,
-            "members": question.members,
-            "period": question.period,
-        },
+        "read_as": claim.question and _question_as_json(claim.question),
+    }
+
+
+def _question_as_json(question: Question) -> dict[str, object]:
+    measure = question.quantity.measure
+    return {
+        "kind": question.kind,
+        "measure": _JSON_NAMES.get(measure, str(measure)),
+        "members": question.members,
+        "period": question.period,
+        "words": describe(question),
     }

@@ -1,46 +1,114 @@
-"""The checker's scores on labelled claims, and its speed on long reports and wide columns."""
+"""The checker on reports that people published with their data.
 
-import time
-from dataclasses import replace
-from decimal import Decimal
+    python -m tests.benchmarks.checker LABELS FOLDER
 
-from agentlab.analyst.claims import check_report
-from tests.analyst.claims.tables import Table, table
-from tests.analyst.claims.wordings import BATCHES, batch, labelled, score
+LABELS is one of `data/published-reports-*.jsonl`. FOLDER holds a clone of each repository that
+they name, as `OWNER/NAME`. Each true figure is also corrupted, alone, by a seeded 8 to 40 %.
+"""
 
+import json
+import random
+import re
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
 
-def print_scores(name, examples):
-    counts = score(examples)
-    true, false = (sum(n for (ok, _), n in counts.items() if ok is side) for side in (True, False))
-    print(
-        f"{name:<10} false verified {counts[False, 'verified']}/{false} (target 0)"
-        f" · false called wrong {counts[False, 'wrong'] / false:.1%} (90%)"
-        f" · true verified {counts[True, 'verified'] / true:.1%} of {true} (90%)"
-        f" · true accused {counts[True, 'wrong'] / true:.1%} (2.5% at most)"
-    )
-
-
-def print_time(name, report, sales):
-    start = time.process_time()
-    claims = check_report(report, replace(sales))
-    seconds = time.process_time() - start
-    print(f"{name:<32} {len(claims):>6} claims  {seconds:6.2f} s of CPU")
-    return seconds
+from agentlab.data.opening import open_dataset
+from agentlab.data.options import ReadOptions
+from agentlab.errors import UserError
+from agentlab.resources import read_text
+from agentlab.verify import check_text
 
 
-def main():
-    print_scores("labelled", labelled())
-    for name in BATCHES:
-        print_scores(f"batch {name}", list(batch(name)))
+def extract(clones, entry, key, folder):
+    target = Path(folder, Path(entry[key]).name)
+    command = ["git", "-C", clones / entry["repo"], "show", f"{entry['commit']}:{entry[key]}"]
+    target.write_bytes(subprocess.run(command, check=True, capture_output=True).stdout)
+    return target
 
-    page = "\n\n---\n\n".join(example.text for example in labelled()) + "\n\n---\n\n"
-    short, long = (print_time(f"report x{n}", page * n, table("audio").sales) for n in (10, 100))
-    print(f"Ten times the text takes {long / short:.1f} times as long (target: about 10).")
 
-    rows = [("2025-01", (f"Client C{n}",), 1, Decimal(n)) for n in range(200_000)]
-    report = "Client C199999 leads. " + " ".join(f"Client C{n} made €{n}." for n in range(200))
-    print_time("200,000 members", report, Table(("Customer",), rows).sales)
+def places(markdown, labels):
+    """Where each labelled figure stands. A figure that a line repeats is taken in order."""
+    line_starts = [0, *(match.end() for match in re.finditer("\n", markdown))]
+    taken = set()
+    for label in labels:
+        pattern = re.compile(rf"(?<!\d)(?<!\d[.,]){re.escape(label['figure'])}(?![.,]?\d)")
+        matches = pattern.finditer(markdown, line_starts[label["line"] - 1])
+        span = next(match.span() for match in matches if match.span() not in taken)
+        taken.add(span)
+        yield label, span
+
+
+def corrupted(figure, dice):
+    """Other digits, with the same separators."""
+    digits = re.sub(r"\D", "", figure)
+    width, other = len(digits), digits
+    for _ in range(100):
+        factor = 1 + dice.choice([-1, 1]) * dice.uniform(0.08, 0.4)
+        other = str(round(int(digits) * factor)).zfill(width)
+        same_shape = len(other) == width and (other[0] == "0") == (digits[0] == "0")
+        if same_shape and abs(int(other) - int(digits)) > 1:
+            break
+    else:
+        other = str(int(digits) + 3).zfill(width)[-width:]
+    replacements = iter(other)
+    return re.sub(r"\d", lambda _: next(replacements), figure)
+
+
+def claim_at(claims, span):
+    return next((claim for claim in claims if claim.start < span[1] and span[0] < claim.end), None)
+
+
+def judge(entry, clones):
+    """Yields the group of each figure, its claim if there is one, and its line."""
+    with tempfile.TemporaryDirectory() as folder:
+        markdown = read_text(extract(clones, entry, "report_path", folder))
+        data = extract(clones, entry, "data_path", folder)
+        flags = entry["flags"]
+        options = {
+            name[2:].replace("-", "_"): value
+            for name, value in zip(flags[::2], flags[1::2], strict=True)
+        }
+        labelled = list(places(markdown, entry["claims"]))
+        dice = random.Random(entry["repo"])
+        try:
+            with open_dataset([str(data)], ReadOptions(**options)) as dataset:
+                claims = check_text(markdown, dataset)
+                for label, (start, end) in labelled:
+                    yield str(label["truth"]).lower(), claim_at(claims, (start, end)), label
+                    if label["truth"] and "--as-written" not in sys.argv:
+                        spoilt = (
+                            markdown[:start] + corrupted(label["figure"], dice) + markdown[end:]
+                        )
+                        yield (
+                            "corrupted",
+                            claim_at(check_text(spoilt, dataset), (start, end)),
+                            label,
+                        )
+        except UserError as error:
+            print(f"{entry['repo']}: the data was refused: {error}", file=sys.stderr)
+            for label, _ in labelled:
+                groups = ("true", "corrupted") if label["truth"] else ("false",)
+                yield from ((group, None, label) for group in groups)
+
+
+def measure(labels, clones):
+    counts = {group: Counter() for group in ("true", "false", "corrupted")}
+    for line in Path(labels).read_text("utf-8").splitlines():
+        entry = json.loads(line)
+        for group, claim, label in judge(entry, Path(clones)):
+            verdict = claim.verdict if claim else "unchecked"
+            counts[group][verdict] += 1
+            if "--list" in sys.argv and verdict != ("verified" if group == "true" else "wrong"):
+                place = f"{entry['repo'][:12]}:{label['line']} {label['figure']}"
+                print(group, verdict, place, claim and (claim.reason or claim.question), sep=" | ")
+    for group, verdicts in counts.items():
+        total = verdicts.total()
+        shares = (f"{name} {count} ({count / total:.1%})" for name, count in verdicts.most_common())
+        print(f"{total} {group} figures: {', '.join(shares)}")
 
 
 if __name__ == "__main__":
-    main()
+    measure(*sys.argv[1:3])

@@ -1,1 +1,0 @@
-"""Step 4: what the text says is set against what the ledger computes."""
