@@ -14,6 +14,7 @@ from agentlab.verify.questions import Question
 from agentlab.verify.wording import describe
 
 _STYLES: dict[Verdict, str] = {"verified": "green", "wrong": "bold red", "unchecked": "yellow"}
+_WORST_FIRST: tuple[Verdict, ...] = ("wrong", "unchecked", "verified")
 _UNITS = {"share": "%", "growth": "%", "points": " points", "ratio": "x"}
 _SIGNED = ("difference", "growth", "points")
 _JSON_NAMES = {REVENUE: "amount", UNITS: "quantity"}
@@ -52,7 +53,7 @@ def show_verification(
     if not claims:
         out.print(plain("No claim found.", "yellow"))
         return
-    worst = next(verdict for verdict in ("wrong", "unchecked", "verified") if counts[verdict])
+    worst = next(verdict for verdict in _WORST_FIRST if counts[verdict])
     summary = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
     out.print(plain(f"{summary}.", _STYLES[worst]))
 

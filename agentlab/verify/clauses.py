@@ -180,7 +180,7 @@ def _one_figure_each(clause: Clause) -> Iterator[Clause]:
             mention = clause.mentions[index]
             if mention.names_a_measure or mention.is_a(*_DESCRIBING):
                 cut = index + 1
-            elif not mention.is_a("within", "of", "article", "total", "per"):
+            elif not mention.is_a("within", "of", "article", "per"):
                 break
         cuts.append(cut)
     for start, end in pairwise([*cuts, len(clause.mentions)]):

@@ -59,7 +59,7 @@ def find_dates(text: str, lang: Language) -> Iterator[tuple[int, int, When | Non
 def _month_numbers(lang: Language) -> dict[str, int]:
     numbers = {"sept": 9}
     for width in ("wide", "abbreviated"):
-        for number, name in get_month_names(width, locale=lang).items():  # type: ignore[arg-type]
+        for number, name in get_month_names(width, locale=lang).items():
             numbers |= dict.fromkeys((name.lower().rstrip("."), fold(name).rstrip(".")), number)
     return numbers
 

@@ -136,10 +136,12 @@ class _Section:
         """A row that opens on a number, such as a rate of discount, is about that level."""
         columns = [mention.column for mention in header.mentions if mention.column]
         figure = cell.mentions[0]
+        level = None
         if len(columns) == 1 and len(cell.mentions) == 1 and figure.figure:
-            if level := self.names.level_of(columns[0], figure.figure.number):
-                labels: Labels = {columns[0].name: (level,)}
-                return Clause([Mention(0, 0, figure.text, frozenset({"member"}), labels=labels)])
+            level = self.names.level_of(columns[0], figure.figure.number)
+        if level is not None:
+            labels: Labels = {columns[0].name: (level,)}
+            return Clause([Mention(0, 0, figure.text, frozenset({"member"}), labels=labels)])
         return Clause([Mention(0, 0, figure.text, frozenset({"unknown"}))])
 
     def _cell_clause(self, header: str, text: str) -> Clause:
@@ -166,4 +168,4 @@ class _Section:
         keys = [name_key(text)]
         if is_unknown and keys[0] not in known:
             keys = get_close_matches(keys[0], known, n=1, cutoff=0.9)
-        return {column.name: (known[key],) for key in keys if key in known}
+        return {column.name: (known[keys[0]],)} if keys and keys[0] in known else {}

@@ -285,7 +285,8 @@ def _statistics(
             roles = [
                 dataset.roles[role].name for role in ("order", "customer") if role in dataset.roles
             ]
-            for key in (*_USUAL_UNITS, *roles):
+            keys: list[Key] = [*_USUAL_UNITS, *roles]
+            for key in keys:
                 yield Option(Quantity(measure, statistic, key), Fit.STRAINED)
 
     extreme: Statistic = "min" if frame.sentence.has("bottom") else "max"

@@ -10,7 +10,7 @@ from agentlab.verify.claim import Claim
 from agentlab.verify.doubts import may_be_narrowed, refuse_unclear_words
 from agentlab.verify.frames import Frame
 from agentlab.verify.measures import find_naming
-from agentlab.verify.mentions import Mention
+from agentlab.verify.mentions import Labels, Mention
 from agentlab.verify.questions import Fit, Kind, NotUnderstood, Option, Question, Scope
 from agentlab.verify.readings import Reader
 from agentlab.verify.verdicts import blank_claim
@@ -64,9 +64,9 @@ def _ranked_key(subject: Mention, scope: Scope) -> tuple[Key, str]:
     for key, labels in scope.labels.items():
         if key in subject.labels and len(labels) == 1:
             return key, labels[0]
-    if subject.when and len(scope.periods) == 1 and (unit := scope.periods[0].unit):
-        if subject.when.year or unit.value != "month":
-            return unit, unit.label_of(scope.periods[0].first)
+    unit = scope.periods[0].unit if len(scope.periods) == 1 else None
+    if subject.when and unit:
+        return unit, unit.label_of(scope.periods[0].first)
     raise NotUnderstood("the ranking is not clear")
 
 
@@ -75,7 +75,7 @@ def _rivals(question: Question, key: Key, answers: Answers) -> Iterator[tuple[st
     scope, base = question.scope, question.base
     if key in scope.labels:
         for label in list(answers.by_label(question.quantity.measure, Scope(), key))[:200]:
-            rival = {key: (label,)}
+            rival: Labels = {key: (label,)}
             rival_base = base and base.with_members(rival)
             yield label, replace(question, scope=scope.with_members(rival), base=rival_base)
     elif base is None and isinstance(key, TimeUnit):

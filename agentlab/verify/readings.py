@@ -76,10 +76,10 @@ class Reader:
         is_the_start = tells_a_change and before.ends_with("from") and self._an_end_is_given()
         is_the_end = tells_a_change and before.ends_with("to") and self._a_start_is_given()
         if is_the_start or is_the_end:
-            for option in self._comparisons():
-                now, base = option.value
+            for pair in self._comparisons():
+                now, base = pair.value
                 assert base is not None
-                yield Option((base if is_the_start else now, None), option.fit)
+                yield Option((base if is_the_start else now, None), pair.fit)
             return
         for option in self.scopes(own):
             scope = option.value
@@ -213,9 +213,18 @@ def _two_dates(clause: Clause) -> tuple[Mention, Mention] | None:
     return (dates[0], dates[1]) if len(dates) == 2 and is_a_date_range(clause, *dates) else None
 
 
+def _is_up_on(own: Clause, word: Mention) -> bool:
+    """`Up 5% on 2023`."""
+    return (
+        word.text in ("on", "over")
+        and own.has("rise", "fall")
+        and own.before(word).ends_with("figure")
+    )
+
+
 def split_at_rival(own: Clause) -> tuple[Clause, Clause] | None:
     """`North beat South by $5`, as the words about North and the words about South."""
-    for than in own.all("than"):
+    for than in own.all("than") or [word for word in own.all("within") if _is_up_on(own, word)]:
         rival = Clause()
         for mention in own.after(than).mentions:
             if mention.is_a("figure") or (rival.subjects and mention.is_a("within", "by")):

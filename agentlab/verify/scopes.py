@@ -35,8 +35,8 @@ def _unless_added_up(option: Option[Scope], own: Clause) -> Option[Scope]:
 
 def label_choices(clause: Clause) -> list[Labels]:
     """`New York` may be the city or the state, unless the clause names one of the two."""
-    named = {mention.column.name for mention in clause.mentions if mention.column}
-    candidates = [
+    named: set[Key] = {mention.column.name for mention in clause.mentions if mention.column}
+    candidates: list[list[tuple[Key, tuple[str, ...]]]] = [
         [(key, labels) for key, labels in member.labels.items() if key in named]
         or list(member.labels.items())
         for member in clause.all("member")[:6]
@@ -87,7 +87,10 @@ def _donors(frame: Frame, own: Clause, *, has_members: bool) -> Iterator[tuple[C
         if not clause.has("member"):
             continue
         if is_overall or (has_members and not clause.opens_with("within")):
-            yield clause, Fit.PLAUSIBLE, Fit.PLAIN
+            yield (
+                clause,
+                *(leaves if is_overall and not own.measures else (Fit.PLAUSIBLE, Fit.PLAIN)),
+            )
         else:
             yield clause, *(may_take if own.has("total") and clause.figure else takes)
         has_members = True
@@ -128,7 +131,7 @@ def period_options(
     if not dated:
         said_before = [m.when for clause in frame.last_sentence for m in clause.all("date")]
         recalled = {when.year for when in said_before if when}
-        options = [
+        options: list[Option[tuple[Period, ...]]] = [
             Option((_year(year),), Fit.PLAUSIBLE if year in recalled else Fit.STRAINED)
             for year in years
             if len(years) > 1

@@ -109,7 +109,7 @@ def test_a_report_that_counts_cancelled_orders_is_told_so_once():
 
 
 def test_a_doubtful_title_spares_a_figure_unless_its_neighbour_confirms_the_reading(shop):
-    table = "## Discounted sales\n\n| Town | Revenue |\n|-|-|\n| Leeds | {:.2f} |\n| York | 12.34 |"
+    table = "# Report\n\n## Discounted sales\n\n| Town | Revenue |\n|-|-|\n| Leeds | {:.2f} |\n| York | 12.34 |"
     assert verdicts(table.format(1234.56), shop) == ["unchecked", "unchecked"]
     assert verdicts(table.format(LEEDS.revenue.sum()), shop) == ["verified", "wrong"]
 
@@ -125,7 +125,7 @@ def test_a_claim_says_where_it_stands_and_what_it_was_tied_to(audio):
 @pytest.mark.parametrize(
     ("text", "correction"),
     [
-        ("Est revenue: +7.7% YoY", "-7.7%"),
+        ("The Est revenue: +7.7% YoY", "-7.7%"),
         ("Est revenue fell 9.9% in 2025.", "7.7%"),
         ("Est revenue grew 7.7% in 2025.", None),
         ("Est made more than half of 2025 revenue.", None),
