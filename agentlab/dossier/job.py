@@ -21,6 +21,7 @@ from agentlab.dossier.schedule import (
     minimal_plan,
     pieces_of,
     research_name,
+    sized,
     tidied,
 )
 from agentlab.dossier.schemas import Decision, Plan, Verdicts
@@ -141,8 +142,11 @@ class DossierJob:
 
     async def write(self, piece: Piece, ask: Ask) -> None:
         """Starts as soon as the tasks that the piece needs have ended."""
-        for number in piece.needs:
+        shared = [n for section in piece.shares_with for n in self.notes.tasks_of(section)]
+        awaited = dict.fromkeys([*piece.needs, *shared])
+        for number in awaited:
             await self._researched[number].wait()
+        piece = sized(piece, {n: len(self.notes.findings_of(n)) for n in piece.shares_with})
 
         def kept_for_decision() -> float:
             decided = DECISION in piece.sections or (DECISION, 0) in self.notes.prose
@@ -150,7 +154,7 @@ class DossierJob:
 
         writing = Writing(piece, self.notes, self.case, ask, kept_for_decision)
         if writing.sections:
-            needs = [research_name(number) for number in piece.needs]
+            needs = [research_name(number) for number in awaited]
             with suppress(AgentFailed):  # The notes have it, and the findings are listed instead.
                 async with self.gateway.task(
                     piece.name, "synthesis", title=piece.title, needs=needs, length=writing.length

@@ -1,7 +1,7 @@
 """From a plan to the graph that runs: research tasks, and pieces of writing sized to the lanes."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Protocol, TypeVar
 
@@ -14,7 +14,7 @@ DECISION = 0
 """The number of the decision section. The plan's own sections count from 1."""
 MOST_PARTS = 3
 # Under this many findings, a call of its own costs more in overhead than it saves.
-FEWEST_FINDINGS = 3
+FEWEST_FINDINGS = 2
 
 
 class _Fact(Protocol):
@@ -37,6 +37,9 @@ class Piece:
     needs: tuple[int, ...]
     part: int = 0
     parts: int = 1
+    shares_with: tuple[int, ...] = ()
+    """The sections among which `spare_lanes` go, once their findings are known: see `sized`."""
+    spare_lanes: int = 0
 
 
 def research_name(task: int) -> str:
@@ -103,35 +106,40 @@ def pieces_of(plan: Plan, config: RunConfig) -> list[Piece]:
     sections = dict(enumerate(plan.sections, start=1))
     if config.synthesis == "single":
         return [Piece("dossier", plan.title, (*sections, DECISION), every_task)]
-    pieces = [
-        Piece(
-            f"section-{number}" + (f".{part + 1}" if parts > 1 else ""),
-            sections[number].title,
-            (number,),
-            tuple(sections[number].tasks),
-            part,
-            parts,
-        )
-        for number, parts in _parts(plan, config.parallel).items()
-        for part in range(parts)
-    ]
+    weights = {
+        number: sum(len(plan.tasks[task - 1].criteria) or 1 for task in section.tasks)
+        for number, section in sections.items()
+    }
+    # Calls run in waves, and the sections of the last are split to use the lanes it leaves idle.
+    calls = len(sections) + 1
+    spare_lanes = -calls % config.parallel
+    last_wave = list(sections)[-(calls % config.parallel) :] if spare_lanes else []
+    parts = _parts({number: weights[number] for number in last_wave}, spare_lanes)
+    # Those that must queue for a lane lose no time by waiting to know their true sizes.
+    queued = tuple(last_wave) if calls > config.parallel and len(last_wave) > 1 else ()
+    pieces = []
+    for number, section in sections.items():
+        count = min(1 + spare_lanes, MOST_PARTS) if number in queued else parts.get(number, 1)
+        for part in range(count):
+            name = f"section-{number}.{part + 1}" if count > 1 else f"section-{number}"
+            piece = Piece(name, section.title, (number,), tuple(section.tasks), part, count)
+            if number in queued:
+                piece = replace(piece, shares_with=queued, spare_lanes=spare_lanes)
+            pieces.append(piece)
     return [*pieces, Piece("decision", "", (DECISION,), every_task)]
 
 
-def _parts(plan: Plan, lanes: int) -> dict[int, int]:
-    """Sections run in waves; those of the last wave are split to use the lanes it leaves idle."""
-    weights = {
-        number: sum(len(plan.tasks[task - 1].criteria) or 1 for task in section.tasks)
-        for number, section in enumerate(plan.sections, start=1)
-    }
+def sized(piece: Piece, findings: Mapping[int, int]) -> Piece:
+    """The piece, given how many findings each of the sections that it shares lanes with has."""
+    if not piece.shares_with:
+        return piece
+    return replace(piece, parts=_parts(findings, piece.spare_lanes)[piece.sections[0]])
+
+
+def _parts(weights: Mapping[int, int], spare_lanes: int) -> dict[int, int]:
     parts = dict.fromkeys(weights, 1)
-    calls = len(weights) + 1
-    in_last_wave = calls % lanes
-    if in_last_wave == 0:
-        return parts
-    last_wave = list(weights)[-in_last_wave:]
-    for _ in range(lanes - in_last_wave):
-        heaviest = max(last_wave, key=lambda number: weights[number] / parts[number])
+    for _ in range(spare_lanes):
+        heaviest = max(weights, key=lambda number: weights[number] / parts[number])
         parts[heaviest] = min(parts[heaviest] + 1, MOST_PARTS)
     return parts
 

@@ -19,6 +19,8 @@ from agentlab.model.agent import AgentFailed, Ask
 from agentlab.model.budget import OUT_OF_BUDGET
 from agentlab.model.replies import TOO_LONG
 
+_CHARS_PER_TOKEN = 4
+
 
 @dataclass
 class Writing:
@@ -35,7 +37,13 @@ class Writing:
 
     @property
     def length(self) -> int:
-        return agents.prose_tokens(self.sections)
+        """Its expected tokens, for the queue: prose runs to about the length of its sources."""
+        if DECISION in self.sections:
+            return agents.prose_tokens(self.sections)
+        findings = agents.shown_to(self.sections)
+        return (
+            sum(len(one.text) for found in findings for one in found.excerpts) // _CHARS_PER_TOKEN
+        )
 
     async def run(self) -> None:
         """Whatever happens to the writer, every finding reaches the dossier."""

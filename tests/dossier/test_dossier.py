@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from agentlab.dossier.schedule import DECISION, mended, pieces_of, share_of
+from agentlab.dossier.schedule import DECISION, mended, pieces_of, share_of, sized
 from agentlab.dossier.schemas import Finding, Plan, Section, Task
 from agentlab.figures.escaping import defuse, escape
 from agentlab.resources import bundled
@@ -351,7 +351,8 @@ def test_whatever_the_outline_each_finding_is_written_once(outline, subjects, la
         if DECISION not in piece.sections
         for task in piece.needs
         for fact in share_of(
-            piece, [Finding(**finding(subject=s, value=str(n))) for n, s in enumerate(subjects)]
+            sized(piece, {number: number for number in piece.shares_with}),
+            [Finding(**finding(subject=s, value=str(n))) for n, s in enumerate(subjects)],
         )
     ]
     assert sorted(written) == sorted(
