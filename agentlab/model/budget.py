@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+import string
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
@@ -14,6 +15,7 @@ from agentlab.runs.run import Run
 OUT_OF_BUDGET = "out_of_budget"
 # A model with no known price draws on its own purse, in which a token costs one unit.
 _PER_TOKEN = Price(input=1e6, output=1e6, cached=1e6)
+_WORD_BYTES = (string.ascii_letters + " ").encode()
 
 
 @dataclass
@@ -32,6 +34,12 @@ class Hold:
     model: Tariff | str
     at_most: Usage
     amount: float
+
+
+def most_tokens_in(text: bytes | bytearray) -> int:
+    """Prose runs near 4 characters a token; digits and signs can take a token each."""
+    signs = len(text.translate(None, _WORD_BYTES))
+    return math.ceil((len(text) - signs) / 2.5) + signs
 
 
 def describe_cap(

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from agentlab.cost.table import vendor_at
-from agentlab.model.budget import Budget, Hold
+from agentlab.model.budget import Budget, Hold, most_tokens_in
 from agentlab.record import stand_in
 from agentlab.record.agents import Agents, ProgramAgent
 from agentlab.record.bodies import Decompressor, Unreadable, parsed
@@ -20,9 +20,10 @@ from agentlab.record.routes import Route
 from agentlab.runs.events import Forwarded, Sent, Usage
 from agentlab.runs.journal import Journal
 
-# Text runs at three to four bytes a token, and dense figures at two.
-_BYTES_PER_TOKEN = 2
+# A vendor explains tools to its model in words of its own, and bills them.
+_TOOL_PREAMBLE_TOKENS = 800
 # A picture or a PDF is billed by tile or page: far less than its size in base64 suggests.
+_TOKENS_PER_FILE = 2000
 _BASE64_BYTES_PER_TOKEN = 50
 _BASE64 = re.compile(rb'[",][A-Za-z0-9+/_=-]{4000,}+"')
 # Set aside for a request with no output limit, so that such calls take turns near the cap.
@@ -62,7 +63,9 @@ class Meter:
         model, target = self._swap(request, body, match, target)
         prompt = endpoint.prompt_of(body)
         agent, conversation = self._agents.place(model, prompt)
-        size_tokens = _size_tokens(request.body)
+        # Only a cap is worth the time that a close bound takes.
+        is_capped = self._budget.cap_usd is not None
+        size_tokens = _size_tokens(request.body, prompt) if is_capped else len(request.body)
         sent = Sent(
             at_s=self._journal.now(),
             call_id=next(self._call_ids),
@@ -147,12 +150,13 @@ def _body_of(request: HttpRequest) -> Document:
     return body if isinstance(body, dict) else {}
 
 
-def _size_tokens(body: bytearray) -> int:
-    """A bound on the tokens that a request holds."""
-    encoded = 0
+def _size_tokens(body: bytearray, prompt: Prompt) -> int:
+    """A bound on the input that a request carries."""
+    written, files = bytes(body), 0
     if b"base64" in body or b"mime" in body:  # Much quicker than the search itself.
-        encoded = sum(file.end() - file.start() for file in _BASE64.finditer(body))
-    return (len(body) - encoded) // _BYTES_PER_TOKEN + encoded // _BASE64_BYTES_PER_TOKEN
+        written, files = _BASE64.subn(b"", body)
+    for_files = files * _TOKENS_PER_FILE + (len(body) - len(written)) // _BASE64_BYTES_PER_TOKEN
+    return most_tokens_in(written) + for_files + (_TOOL_PREAMBLE_TOKENS if prompt.tools else 0)
 
 
 def _worst_case(

@@ -57,6 +57,16 @@ def test_published_prices_bind_too(vendor, send, monkeypatch):
     assert run.measures["cost_usd"] <= 0.02
 
 
+def test_input_is_bounded_by_its_kind(vendor, send, monkeypatch):
+    monkeypatch.setenv("PRIX_JSON", json.dumps({shapes.GPT: {"input": 1, "output": 0}}))
+    picture = [
+        {"type": "image_url", "image_url": {"url": "data:image/png;base64," + "Ab1" * 10**5}}
+    ]
+    figures = "1234567," * 3000  # Some models take a token for each digit.
+    run = send(chat(picture), chat(figures), flags=["--budget", 0.02])
+    assert [reply["status"] for reply in run.replies] == [200, 402]
+
+
 def test_a_model_with_no_price_is_capped_in_tokens_and_says_so(vendor, send, monkeypatch):
     vendor.answer = lambda received: Played(chat_reply(model="mine"))
     monkeypatch.setenv("AGENTLAB_TOKEN_BUDGET", "2500")
