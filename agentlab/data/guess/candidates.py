@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, permutations
+from itertools import combinations, permutations, starmap
 from statistics import fmean
 
 from agentlab.data.guess.arithmetic import Amount, Identity, Numbers, pairs_of
@@ -34,12 +34,7 @@ class Evidence:
         named = [a for a in numbers.having(Figure.REVENUE, Figure.AMOUNT) if a.filled]
         named = named[:_MOST_CANDIDATES]
         unnamed = numbers.having(Figure.UNKNOWN)[:_MOST_UNNAMED]
-        factors = [*named, *numbers.having(Figure.PRICE)]
-        proven = [
-            amount
-            for amount in unnamed
-            if any(numbers.is_product(amount, q, p) for q in numbers.quantities for p in factors)
-        ]
+        proven = [amount for amount in unnamed if self._follows_from(amount, named)]
         proven += filter(self.is_in_footer, numbers.having(Figure.UNKNOWN, Figure.OTHER))
         if named or proven or self.products:
             return list(dict.fromkeys([*named, *proven, *self.products]))
@@ -66,6 +61,15 @@ class Evidence:
             if result.figure
         )
         return [identity for identity in found if identity]
+
+    def _follows_from(self, amount: Amount, named: list[Amount]) -> bool:
+        """Whatever it is called, it is a quantity times a price, or an amount but for its fees."""
+        numbers = self.numbers
+        prices = [*named, *numbers.having(Figure.PRICE)]
+        if any(numbers.is_product(amount, q, p) for q in numbers.quantities for p in prices):
+            return True
+        pairs = (pair for other in named for pair in ((amount, other), (other, amount)))
+        return any(found and found.adjustments for found in starmap(numbers.identity, pairs))
 
     def between(self, result: Amount, base: Amount) -> Identity | None:
         return next((i for i in self.identities if i.result is result and i.base is base), None)

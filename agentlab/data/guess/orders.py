@@ -58,7 +58,8 @@ class Orders:
         return any(column.filled and self._share_alike(column) <= 0.5 for column in details)
 
     def gives_once(self, column: RawColumn) -> bool:
-        enough = len(self._lines) >= (1 if names_an_order(column) else _PAST_CHANCE)
+        named = names_an_order(column) or v.GRAND_TOTAL.spell(column.name)
+        enough = len(self._lines) >= (1 if named else _PAST_CHANCE)
         return enough and self._is_on_one_line(column)
 
     def describing(self) -> list[RawColumn]:

@@ -12,7 +12,7 @@ from agentlab.data.guess.orders import names_an_order
 from agentlab.data.parsing import vocabulary as v
 from agentlab.data.parsing.numbers import estimate
 from agentlab.data.parsing.roles import SPAN, Figure
-from agentlab.data.parsing.words import mentions, without
+from agentlab.data.parsing.words import mentions, without, words
 from agentlab.data.questions import Answer, Doubt, listed
 from agentlab.data.recipe import Deduction, quoted
 from agentlab.data.sources.notes import note
@@ -256,11 +256,7 @@ def tax_of(amount: Amount, evidence: Evidence) -> tuple[Tax, list[Adjustment]]:
         return "included", taxes
     if outside > max(0.5, inside + 0.2):
         return "excluded", []
-    over_a_subtotal = any(
-        identity.result is amount and identity.base.name in v.SUBTOTAL
-        for identity in evidence.identities
-    )
-    is_total = amount.figure is Figure.AMOUNT and (amount.name in v.GRAND_TOTAL or over_a_subtotal)
+    is_total = v.GRAND_TOTAL.spell(v.MONEY.removed_from(amount.name))
     is_product = any(evidence.between(amount, product) for product in evidence.products)
     return ("included", taxes) if is_total and not is_product else ("unknown", [])
 
@@ -290,13 +286,15 @@ def _price_alone(evidence: Evidence) -> Revenue:
     prices = [price for price in prices if price.name in v.NET] or prices
     unnamed = numbers.having(Figure.UNKNOWN)
     factors = [a for a in unnamed + numbers.having(Figure.OTHER) if a.name in v.MULTIPLIER]
-    is_sale = any(mentions(header, v.DATE, v.DOCUMENT) for header in table.headers)
+    is_sale = any(c.holds_dates or mentions(c.name, v.DATE, v.DOCUMENT) for c in table.columns)
     if len(prices) == 1 and is_sale and not factors:
         tax, taxes = tax_of(prices[0], evidence)
         why = "Each row is one sale at this price."
         return Revenue(prices[0], tuple(taxes), "excluded" if taxes else tax, why=why)
     prices = prices or numbers.having(Figure.PRICE)
     products = [factor.times(price) for factor in factors for price in prices]
+    if len(products) == 1 and set(words(factors[0].name)) & set(words(prices[0].name)):
+        return Revenue(products[0], why="The count and the price of the same thing.")
     is_ledger = any(amount.name in v.DEBIT for amount in unnamed)
     options = [] if is_ledger else [*products, *prices, *unnamed, *numbers.quantities]
     raise Doubt(

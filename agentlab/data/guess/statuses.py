@@ -162,7 +162,16 @@ def _kind_reasons(column: RawColumn, table: RawTable, options: ReadOptions) -> d
         sales = payments
     elif any(label in s.INVOICE for label in sales):
         reasons |= dict.fromkeys(payments, "not_a_sale")  # They settle those invoices.
-    if not sales:
+    if not sales and column.name in v.KIND and others:
+        # With no word for a sale, "Purchase" is the customer's, and "Transfer" a way to pay.
+        reasons = {
+            label: reason
+            for label, reason in reasons.items()
+            if reason in ("payout", "return") or label in v.EXPENSE
+        }
+        others = [label for label in labels if label not in reasons]
+        sales = others if len(others) == 1 else []
+    elif not sales:
         return {}
     unknown = [label for label in others if label not in sales and label not in reasons]
     is_ledger = bool(set(reasons.values()) - {"return", "quote"})

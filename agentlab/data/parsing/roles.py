@@ -53,7 +53,7 @@ def figure_of(header: str) -> Figure:
         return Figure.REVENUE
     if header in v.CALENDAR_DATE and "to" not in words(header):
         return Figure.TIME
-    bare = without(header, v.WITH_TAX, v.BEFORE_TAX, v.GROSS, v.NET)
+    bare = without(header, v.WITH_TAX, v.BEFORE_TAX, v.BEFORE_FEES, v.GROSS, v.NET)
     if is_identifier(bare) and not mentions(bare, v.QUANTITY, v.AMOUNT):
         return Figure.IDENTIFIER
     if v.SALES_LABEL.spell(bare):

@@ -55,7 +55,7 @@ PIPELINE = Terms("stage, deal, opportunity", "étape, affaire, etapa, oportunida
 
 INVOICE = Terms("invoice", "facture, factura, fatura, rechnung, fattura")
 SALE = Terms(
-    "sale, order, invoice, charge, revenue, income, actual, sold",
+    "sale, order, invoice, charge, revenue, income, actual, sold, reservation, booking",
     "vente, commande, facture, recette, réel, réalisé, chiffre affaires",
     "venta, pedido, factura, ingreso, real, venda, fatura, receita",
     "verkauf, bestellung, rechnung, umsatz, einnahme, vendita, ordine, fattura, ricavi",

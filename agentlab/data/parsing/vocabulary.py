@@ -8,7 +8,7 @@ from agentlab.data.parsing.words import Terms
 # Columns of numbers
 
 REVENUE = Terms(
-    "revenue, sales, turnover, takings, gmv",
+    "revenue, sales, turnover, takings, gmv, earnings",
     "ca, caht, cattc, chiffre affaires, ventes, recettes, revenu, honoraires",
     "ventas, ingresos, facturación, facturado",
     "vendas, receita, faturamento, faturação, faturado",
@@ -47,7 +47,9 @@ VAGUE_AMOUNT = Terms(
 AMOUNT_FILLER = Terms(
     "line, row, order, invoice, grand, general, item, transaction, deal, purchase, bill, ticket,"
     "final, k, booking, contract, basket, cart, sold, due, client, customer, base, close,"
-    "opportunity, product, lineitem, signed, currency, receipt, charged, collected, merchandise",
+    "opportunity, product, lineitem, signed, currency, receipt, charged, collected, merchandise,"
+    "current, actual",
+    "actuel, actuelle, atual, aktuell, attuale",
     "ligne, commande, facture, payer, panier, vendu, produit, article",
     "línea, pedido, factura, compra, pagar, producto, nota, fatura, produto, geral, vendido",
     "rechnung, bestellung, bestell, auftrag, position, waren, ordine, fattura, riga, documento",
@@ -157,7 +159,8 @@ NOT_SALES = Terms(
 )
 """No amount, though it may qualify a price or a quantity."""
 NET = Terms(
-    "net, net of discount, after discount, discounted, with discount, incl discount, final",
+    "net, net of discount, after discount, post discount, discounted, with discount, incl discount,"
+    "final",
     "nette, après remise, remise déduite, net de remise",
     "neto, neta, con descuento, líquido, líquida, com desconto, netto, nach rabatt, scontato",
 )
@@ -166,6 +169,7 @@ GROSS = Terms(
     "brut, brute, avant remise, hors remise, sans remise",
     "bruto, bruta, sin descuento, sem desconto, brutto, vor rabatt, lordo",
 )
+BEFORE_FEES = Terms("before fee, before commission", "avant frais, antes comisión, vor gebühren")
 BEFORE_TAX = Terms(
     "pretax, pre tax, before tax, before vat, ex vat, ex tax, ex gst, exc vat, excl vat, excl tax,"
     "excl gst, excluding vat, excluding tax, tax excl, tax excluded, without tax, without vat,"
@@ -183,9 +187,12 @@ WITH_TAX = Terms(
     "inkl mwst, inkl mw st, mit mwst, mit mw st, inkl ust, iva inclusa, ivato, tasse incluse",
 )
 GRAND_TOTAL = Terms(
-    "grand total, order total, invoice total, total paid, amount paid, total due",
-    "total commande, total facture, total factura, total pedido, gesamtbetrag, totale fattura",
+    "total, grand total, order total, invoice total, total amount, total paid, amount paid,"
+    "total due",
+    "montant total, total commande, total facture, importe total, total factura, total pedido",
+    "valor total, gesamt, gesamtbetrag, totale, importo totale, totale fattura",
 )
+"""Beside a column of tax, these hold it."""
 SUBTOTAL = Terms("subtotal, sub total", "sous total, zwischensumme, subtotale")
 PURCHASE = Terms("purchase", "achat, compra, acquisto, acquisti")
 SETTLED = Terms(

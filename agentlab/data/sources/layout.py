@@ -9,8 +9,8 @@ from operator import not_
 from agentlab.data.dataset import Note
 from agentlab.data.parsing.dates import possible_date
 from agentlab.data.parsing.numbers import spelling_of
-from agentlab.data.parsing.roles import is_total
-from agentlab.data.parsing.vocabulary import UNIT_NAMES
+from agentlab.data.parsing.roles import Figure, figure_of, is_document, is_total
+from agentlab.data.parsing.vocabulary import ORDER, UNIT_NAMES
 from agentlab.data.sources.header import Header, filled, has_number, looks_like_header
 from agentlab.data.sources.notes import note
 from agentlab.errors import UserError
@@ -117,6 +117,7 @@ def _lines_up(row: list[str], model: list[str], width: int) -> bool:
 
 def filled_down(rows: list[list[str]], header: Header, around: Surroundings) -> list[list[str]]:
     """A pivot table names each group on its first row only. Changes the rows in place."""
+    _number_continued_orders(rows, header, around)
     if all(row[0] for row in rows):
         return rows
     body = [row for row in rows if not _is_total_row(row)]
@@ -134,6 +135,23 @@ def filled_down(rows: list[list[str]], header: Header, around: Surroundings) -> 
             row[column] = row[column] or previous[column]
         around.filled_down.append(name)
     return rows
+
+
+def _number_continued_orders(rows: list[list[str]], header: Header, around: Surroundings) -> None:
+    """Some systems give an order's number and total on its first line, and nothing on the others."""
+    orders = [i for i, name in enumerate(header.names) if name in ORDER and is_document(name)]
+    if not orders or not rows or not rows[0][order := orders[0]]:
+        return
+    continued = [row for row in rows if not row[order] and not _is_total_row(row)]
+    once = (
+        figure_of(name) in (Figure.REVENUE, Figure.AMOUNT) and not any(row[i] for row in continued)
+        for i, name in enumerate(header.names)
+        if spelling_of(rows[0][i])
+    )
+    if continued and any(once):
+        for previous, row in pairwise(row for row in rows if not _is_total_row(row)):
+            row[order] = row[order] or previous[order]
+        around.filled_down.append(header.names[order])
 
 
 def _is_total_row(row: list[str]) -> bool:

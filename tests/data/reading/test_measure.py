@@ -55,7 +55,7 @@ SUPERMARKET = (
         ("quantity,price,discount / 2,50,0.1 / 1,10,", "quantity × price", 100),
         ("qté;prix HT;prix TTC;remise % / 2;50;60;10", "qté × prix HT", 90),
         ("qty,price,discount amount / 2,50,10", "qty × price", 90),
-        ("Prestations HT,TVA,Total TTC / 100,20,120 / 50,10,60", "Total TTC", 150),
+        ("Prestations HT,TVA,Total TTC / 100,20,120 / 50,10,60", "Prestations HT", 150),
         ("Base HT,TTC / 100,120", "Base HT", 100),
         ("Total TTC,Taux TVA / 120,20 / 105.5,5.5", "Total TTC", 200),
         ("Amount,VAT / 120,20 / 60,10", "Amount", 150),
@@ -66,6 +66,11 @@ SUPERMARKET = (
         ("Amount,Discount,Total,Amount Paid / 100,10,90,90 / 50,20,30,30 / 9,1,8,0", "Total", 128),
         ("Dine-in Sales,Delivery Sales,Total Sales / 100,10,110 / 50,20,70", "Total Sales", 180),
         ("date,Price (Rs.),Final_Price(Rs.) / 2025-01-15,100,90", "Final_Price(Rs.)", 90),
+        ("qty,pre discount price,discount,post discount price / 1,130,13,120", "qty × post discount price", 120),
+        ("Takings before fee,Service fee,Amount / 100,3,97 / 50,1.5,48.5", "Takings before fee", 150),
+        ("Rent,Service fee,Amount / 100,3,97 / 50,1.5,48.5", "Rent", 150),
+        ("Total,Sales Tax / 108.87,8.87 / 54.44,4.44", "Total", 150),
+        ("On,Ticket Count,Ticket Price / 2025-01-15,2,5", "Ticket Count × Ticket Price", 10),
         ("qty,price / 2,5 / -1,-5", "qty × abs(price)", 5),
         ("Amount,Converted Amount / 1000,1003", "Amount", 1000),
         ("date,PV / 2025-01-15,100", "PV", 100),
@@ -173,6 +178,14 @@ def test_an_order_s_amount_is_shared_among_its_lines():
     sales = read(ORDERS)
     assert by(sales, "Item") == {"Mug": 47, "Lamp": 30}
     assert by(sales, "Country") == {"FR": 50, "SE": 27}
+
+
+def test_lines_that_continue_an_order_share_its_status_and_total():
+    sales = read(
+        "Status,Order,Item,Qty,Price,Total / Quotation,S1,Mug,1,5,25 / ,,Lamp,1,20,"
+        " / Confirmed,S2,Mug,2,5,30 / ,,Lamp,1,20,"
+    )
+    assert by(sales, "Item") == {"Mug": 10, "Lamp": 20}
 
 
 def test_a_footer_names_the_amount_or_is_reported():

@@ -25,6 +25,7 @@ def table(header, *labels):
         ("Stage", ["Closed Won", "Closed Lost", "Negotiation", ""], 1, ["lost", "open"]),
         ("Type", ["Sale", "Payout", "Transfer", "Fee"], 1, ["payout", "transfer", "fee"]),
         ("Type", ["Invoice", "Sales Receipt", "Payment"], 3, ["not_a_sale"]),
+        ("Type", ["Stay", "Payout"], 1, ["payout"]),
         ("type", ["Vente", "Achat"], 1, ["not_a_sale"]),
         ("scenario", ["Réel", "Budget"], 1, ["not_a_sale"]),
         ("Voided", ["false", "true"], 1, ["cancelled"]),
@@ -42,6 +43,7 @@ def test_rows_that_are_no_sales_are_left_out(header, labels, expected, reasons):
     ("header", "labels"),
     [
         ("Payment type", ["Cash", "Payment", "Transfer"]),
+        ("Transaction type", ["Purchase", "Subscription", "Transfer"]),
         ("Product", ["Lager", "Draft", "Stout"]),
         ("Refund status", ["None", "Rejected", "Failed"]),
         ("Payout status", ["Paid", "Pending", "Failed"]),
