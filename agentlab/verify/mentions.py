@@ -98,7 +98,8 @@ class _Reader:
 
     def labels_with_digits(self, taken: bytearray) -> Iterator[Mention]:
         for index in range(len(self.words)):
-            for run in self._runs(index, taken):
+            ahead = self.words[index : index + _LONGEST_NAME]
+            for run in self._runs(index, taken) if any(w.key.isdigit() for w in ahead) else ():
                 key = _glued(run)
                 is_mixed = not key.isalpha() and len(re.sub(r"\d", "", key)) > 1
                 cuts_a_number = re.match(r"[.,]?\d|%", self.text[run[-1].end :])
@@ -219,7 +220,11 @@ class _Reader:
         )
         if len(key) == 2 and self.text[start:end].isupper() and not cues:
             return True
-        if len(key) > 2 and not cues and key not in ("yes", "high", "low"):
+        if (
+            len(key) > 2
+            and not cues
+            and key not in {"yes", "high", "low", *self.vocabulary.grammar}
+        ):
             return True
         return is_capital and bool(is_a_label_of_its_own or (start > 0 and len(key) > 2))
 

@@ -113,6 +113,8 @@ class Reader:
                     if kept.intersection(dropped) and len(subject) < len(scope.labels):
                         fit = min(fit, Fit.STRAINED if set(dropped) != set(subject) else fit)
                     yield Option((scope, scope.without(*dropped)), min(option.fit, fit))
+            if not scope.members and own.has("total", "overall") and own.has("colon"):
+                yield Option((scope, scope), min(option.fit, Fit.PLAUSIBLE))  # A table's last row.
             if not scope.periods:
                 continue
             fit = min(option.fit, Fit.STRAINED if scope.members else Fit.PLAIN)

@@ -55,6 +55,8 @@ class Vocabulary:
     """What each phrase signals. en.toml explains the cues."""
     synonyms: tuple[tuple[str, ...], ...]
     """Ways to write one label."""
+    grammar: frozenset[str]
+    """Words so common that a label spelt like one needs its capital."""
     _neutral_stems: frozenset[str]
     _stemmer: Stemmer
 
@@ -83,7 +85,9 @@ def vocabulary(lang: Language) -> Vocabulary:
     neutral = keys_of(" ".join(_lists(lang)["neutral"].values()))
     synonyms = tuple(tuple(_expand(names)) for names in _lists("en")["labels"].values())
     frozen = {keys: frozenset(names) for keys, names in cues.items()}
-    return Vocabulary(lang, frozen, synonyms, frozenset(stemmer.stemWords(neutral)), stemmer)
+    grammar = frozenset(keys_of(_lists(lang)["neutral"]["grammar"]))
+    stems = frozenset(stemmer.stemWords(neutral))
+    return Vocabulary(lang, frozen, synonyms, grammar, stems, stemmer)
 
 
 def language_of(text: str, default: Language) -> Language:
