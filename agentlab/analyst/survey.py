@@ -1,25 +1,29 @@
 """The sums that the report and its findings share, each fetched once."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields
 from datetime import date
 from decimal import Decimal
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from sqlglot import exp
 
-from agentlab.analyst.timeline import Comparison, Timeline
+from agentlab.analyst.timeline import Timeline
 from agentlab.data.dataset import Column, Dataset
 from agentlab.data.query import (
+    AVERAGE_ORDER,
+    CUSTOMERS,
     MARGIN,
+    ORDERS,
     PROFIT,
     REVENUE,
     ROWS,
     UNITS,
     Filter,
+    Key,
     Measure,
     Period,
     Query,
@@ -123,9 +127,9 @@ class Survey:
     @cached_property
     def overall(self) -> Values:
         """Every measure that the data gives, over all of it."""
-        return run_query(self.dataset, Query(self.measures)).rows[0].values
+        return self.values_in(None)
 
-    @property
+    @cached_property
     def total(self) -> Totals:
         values = self.overall
         revenue = values[REVENUE] or Decimal(0)
@@ -134,11 +138,15 @@ class Survey:
             int(values[ROWS] or 0), revenue, values.get(UNITS), values.get(PROFIT), margin
         )
 
-    def compared(self, comparison: Comparison) -> tuple[Values, Values]:
-        """Every measure over the period, and over its base."""
-        query = Query(self.measures, period=comparison.period, against=comparison.base)
-        row = run_query(self.dataset, query).rows[0]
-        return row.values, row.before
+    def values_in(self, period: Period | None) -> Values:
+        """Orders and customers are counted in turn: together, they outgrow the memory allowed."""
+        counts = [[ORDERS, AVERAGE_ORDER], [CUSTOMERS]]
+        sums = [each for each in self.measures if not any(each in group for group in counts)]
+        values: dict[Measure, Decimal | None] = {}
+        for measures in (sums, *counts):
+            if measures[0] in self.measures:
+                values |= run_query(self.dataset, Query(measures, period=period)).rows[0].values
+        return values
 
     @cached_property
     def _days(self) -> dict[date | None, tuple[Any, ...]]:
@@ -209,34 +217,46 @@ class Survey:
             self._panels[key] = self._fetch_panel(breakdown, filters)
         return self._panels[key]
 
-    def _fetch_panel(self, breakdown: Breakdown, filters: Sequence[Filter]) -> Panel:
-        assert self.timeline
-        dataset, unit = self.dataset, self.timeline.unit
-        labels = tuple(breakdown.members)[:_MOST_MEMBERS_FOLLOWED]
-        member = key_sql(dataset, breakdown.name)
-        if breakdown.count > len(labels):
-            member = exp.case().when(filter_sql(dataset, Filter(breakdown.name, labels)), member)
-        where = [filter_sql(dataset, condition) for condition in filters]
-        rows = self.fetch([member, key_sql(dataset, unit)], self._series_sql(), where)
+    def series_within(self, filters: Sequence[Filter]) -> Series:
+        if not filters:
+            return self.series
+        return self._tabulated(1, ((0, *cell[1:]) for cell in self._by_step(None, filters)))[0]
 
-        label_of, step_of = labeller(dataset, breakdown.name), labeller(dataset, unit)
+    def _fetch_panel(self, breakdown: Breakdown, filters: Sequence[Filter]) -> Panel:
+        labels = tuple(breakdown.members)[:_MOST_MEMBERS_FOLLOWED]
         lines = {label: line for line, label in enumerate(labels)}
-        cells = [
-            (-1 if label is None else lines[label_of(label)], step_of(step), sums)
-            for label, step, *sums in rows
-            if step is not None
-        ]
-        table = self._tabulated(len(labels) + 1, cells)
-        return Panel(labels, table[:-1], table.added_up())
+        is_whole = breakdown.count == len(labels)
+        followed = [] if is_whole else [Filter(breakdown.name, labels)]
+        cells = self._by_step(breakdown.name, [*filters, *followed])
+        # The last line gathers the unlabelled rows.
+        table = self._tabulated(
+            len(labels) + 1, ((lines.get(label, -1), step, sums) for label, step, sums in cells)
+        )
+        everything = table.added_up() if is_whole else self.series_within(filters)
+        return Panel(labels, table[:-1], everything)
+
+    def _by_step(
+        self, column: str | None, filters: Sequence[Filter]
+    ) -> Iterator[tuple[Any, str, Sequence[Any]]]:
+        """A label, a step and the sums of `Series`, for each pair that has rows."""
+        assert self.timeline
+        keys: list[Key] = [self.timeline.unit, column] if column else [self.timeline.unit]
+        where = [filter_sql(self.dataset, condition) for condition in filters]
+        step_of, label_of = (cache(labeller(self.dataset, key)) for key in (keys[0], keys[-1]))
+        for row in self.fetch([key_sql(self.dataset, k) for k in keys], self._series_sql(), where):
+            if row[0] is not None:
+                label = label_of(row[1]) if column and row[1] is not None else None
+                yield label, step_of(row[0]), row[len(keys) :]
 
     def _tabulated(self, lines: int, cells: Iterable[tuple[int, str, Sequence[Any]]]) -> Series:
         assert self.timeline
         unit, steps = self.timeline.unit, self.timeline.steps
         places = {unit.label_of(step.first): place for place, step in enumerate(steps)}
-        table = np.zeros((lines, len(steps), 5))
-        for line, step, sums in cells:
-            if step in places:
-                table[line, places[step]] += [float(value or 0) for value in sums]
+        kept = [(line, places[step], sums) for line, step, sums in cells if step in places]
+        table = np.zeros((lines, len(steps), len(fields(Series))))
+        if kept:
+            line_numbers, step_numbers, sums = zip(*kept, strict=True)
+            np.add.at(table, (line_numbers, step_numbers), np.nan_to_num(np.array(sums, float)))
         return Series(*np.moveaxis(table, -1, 0))
 
     def role_sql(self, role: str) -> exp.Expr:

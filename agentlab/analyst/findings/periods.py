@@ -31,7 +31,7 @@ def find_period_changes(search: Search, explained: Sequence[Filter]) -> Iterator
         return
     sales = [search.survey.series]
     if explained:
-        sales.append(search.survey.panel(search.breakdowns[-1], explained).everything)
+        sales.append(search.survey.series_within(explained))
 
     def score(comparison: Comparison) -> float:
         scores = [_change_z(search, timeline, series, comparison) for series in sales]

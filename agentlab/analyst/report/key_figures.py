@@ -55,7 +55,9 @@ class KeyFigures:
     @classmethod
     def of(cls, survey: Survey, words: Wording) -> "KeyFigures":
         comparison = survey.timeline.headline() if survey.timeline else None
-        latest, before = survey.compared(comparison) if comparison else ({}, {})
+        if comparison is None:
+            return cls(words, survey.overall, None, {}, {})
+        latest, before = map(survey.values_in, (comparison.period, comparison.base))
         return cls(words, survey.overall, comparison, latest, before)
 
     def tiles(self, attainment: Attainment | None) -> list[Tile]:
