@@ -1,5 +1,6 @@
 """The sums that the report and its findings share, each fetched once."""
 
+from bisect import bisect, bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from datetime import date
@@ -111,6 +112,7 @@ class Panel:
 
     labels: tuple[str, ...]
     members: Series
+    unlabelled: Series
     everything: Series
     """With the smaller members and the unlabelled rows."""
 
@@ -158,7 +160,7 @@ class Survey:
         rows = self.fetch([day], [*self._series_sql(), largest])
         return {_as_date(row[0]): row[1:] for row in rows}
 
-    @property
+    @cached_property
     def days(self) -> list[date]:
         return sorted(day for day in self._days if day)
 
@@ -180,8 +182,19 @@ class Survey:
 
     @cached_property
     def timeline(self) -> Timeline | None:
+        return self._timeline(None) if self.days else None
+
+    @cached_property
+    def calendar(self) -> Timeline | None:
+        """What the key figures compare: two months read better than two runs of four weeks."""
+        if self.timeline is None or self.timeline.steps_a_year:
+            return self.timeline
+        months = self._timeline(TimeUnit.MONTH)
+        return months if len(months.whole_steps) >= 2 else self.timeline
+
+    def _timeline(self, unit: TimeUnit | None) -> Timeline:
         rows = {day: self._days[day][0] for day in self.days}
-        return Timeline.of(rows, self.dataset.grain or "day") if rows else None
+        return Timeline.of(rows, self.dataset.grain or "day", unit)
 
     @cached_property
     def series(self) -> Series:
@@ -192,8 +205,8 @@ class Survey:
         return self._tabulated(1, cells)[0]
 
     def revenue_in(self, period: Period) -> float:
-        assert self.timeline
-        return float(self.series.revenue[self.timeline.within(period)].sum())
+        days = self.days[bisect_left(self.days, period.first) : bisect(self.days, period.last)]
+        return float(sum(self._days[day][1] or 0 for day in days))
 
     def breakdown(self, column: Column, where: Sequence[exp.Expr] = ()) -> Breakdown:
         key = key_sql(self.dataset, column.name)
@@ -226,14 +239,14 @@ class Survey:
         labels = tuple(breakdown.members)[:_MOST_MEMBERS_FOLLOWED]
         lines = {label: line for line, label in enumerate(labels)}
         is_whole = breakdown.count == len(labels)
-        followed = [] if is_whole else [Filter(breakdown.name, labels)]
+        followed = [] if is_whole else [Filter(breakdown.name, (*labels, None))]
         cells = self._by_step(breakdown.name, [*filters, *followed])
         # The last line gathers the unlabelled rows.
         table = self._tabulated(
             len(labels) + 1, ((lines.get(label, -1), step, sums) for label, step, sums in cells)
         )
         everything = table.added_up() if is_whole else self.series_within(filters)
-        return Panel(labels, table[:-1], everything)
+        return Panel(labels, table[:-1], table[-1], everything)
 
     def _by_step(
         self, column: str | None, filters: Sequence[Filter]

@@ -43,10 +43,10 @@ class Timeline:
     has_days: bool
 
     @classmethod
-    def of(cls, rows_by_day: Mapping[date, int], grain: Grain) -> "Timeline":
+    def of(cls, rows_by_day: Mapping[date, int], grain: Grain, unit: TimeUnit | None = None) -> "Timeline":
         days = _main_stretch(rows_by_day)
         has_days = grain in ("hour", "day")
-        unit = _unit_for(days) if has_days else TimeUnit(grain)
+        unit = unit or (_unit_for(days) if has_days else TimeUnit(grain))
         steps = [unit.period_of(days[0])]
         while steps[-1].last < days[-1]:
             steps.append(unit.period_of(steps[-1].last + _DAY))
@@ -57,6 +57,9 @@ class Timeline:
         starts_late = (days[0] - steps[0].first).days > max(pause, steps[0].days // 10)
         seen_pause = min(max(_gaps(days), default=1) - 1, steps[-1].days // 10)
         ends_early = (steps[-1].last - days[-1]).days > max(pause, seen_pause)
+        if unit is TimeUnit.DAY and len(days) > 2:
+            # An export is often taken in the course of its last day.
+            ends_early = rows_by_day[days[-1]] < median(rows_by_day[day] for day in days) / 2
         whole = slice(int(starts_late), len(steps) - ends_early)
 
         rows = dict.fromkeys(map(unit.label_of, days), 0)
@@ -78,6 +81,10 @@ class Timeline:
     def steps_a_year(self) -> int | None:
         """None for days and weeks, which are only used when there is no year to compare with."""
         return _STEPS_A_YEAR.get(self.unit)
+
+    @property
+    def has_a_year_before(self) -> bool:
+        return bool(self.whole_steps) and self.year_before(self.last(1)) is not None
 
     def last(self, count: int) -> Period:
         """The latest complete steps, as one period."""
@@ -126,12 +133,12 @@ class Timeline:
         return next(filter(None, candidates), None)
 
     def _latest_year(self) -> list[Period]:
-        """The year to date once it is half gone, then ever shorter stretches down to a quarter."""
+        """The year to date once it is half gone, then ever shorter stretches down to two months."""
         if self.steps_a_year is None:
             return []
         end = self.last(1).last
         to_date = [Period(date(end.year, 1, 1), end)] if end.month >= 6 else []
-        shortest = max(self.steps_a_year // 4, 1)
+        shortest = max(self.steps_a_year // 6, 1)
         return to_date + [self.last(n) for n in range(self.steps_a_year, shortest - 1, -1)]
 
     def _comparison(self, period: Period, base: Period) -> Comparison | None:

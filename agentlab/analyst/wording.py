@@ -2,8 +2,8 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
@@ -30,7 +30,7 @@ Number = Decimal | float
 Value = str | Figure | Sentence
 
 _PHRASES = Path(__file__).with_name("phrases")
-_KEY_WORDS = ("id", "code", "name", "nom", "title", "libelle")
+_KEY_WORDS = ("id", "key", "code", "name", "names", "nom", "title", "display", "libelle")
 _SCALES = {"fr": ("k", "M", "Md"), "en": ("k", "M", "bn")}
 _ELIDED = re.compile(r"\bde (?=avril|août|octobre)")
 
@@ -41,8 +41,8 @@ class Wording:
     currency: str | None = None
     measure: str | None = None
     """The column added up, when it is not revenue and must go by its own name."""
-    headers: Sequence[str] = ()
-    """Those of the breakdowns, of which only the first of a kind goes by its noun."""
+    nouns: Mapping[str, str] = field(default_factory=dict)
+    """By header, the key in `nouns.toml` of what the column holds."""
 
     def __call__(self, phrase: str, **values: Value) -> Sentence:
         """`{Name}` in a phrase is the value `name`, with a capital."""
@@ -169,13 +169,14 @@ class Wording:
         noun = self._noun(header)
         if noun is None:
             return f"{label} ({_spelt(header)})"
-        says_what_it_is = any(word in fold(label) for word in noun["headers"])
-        return label if says_what_it_is else str(noun["member"][self.lang]).format(label=label)
+        if any(word in re.split(r"[\W\d_]+", fold(label)) for word in noun["headers"]):
+            return label
+        name = str(noun["member"][self.lang]).format(label=label)
+        # A code alone would read as a figure.
+        return f"{noun['name'][self.lang]} {label}" if name.isdigit() else name
 
     def _noun(self, header: str) -> dict[str, Any] | None:
-        noun = noun_for(header)
-        first = next((other for other in self.headers if noun_for(other) == noun), header)
-        return _nouns()[noun] if noun and first == header else None
+        return _nouns()[self.nouns[header]] if header in self.nouns else None
 
     def _period(self, period: Period, form: str, *, short: bool = False) -> str:
         first, last = period.first, period.last

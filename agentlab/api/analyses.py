@@ -25,6 +25,7 @@ from agentlab.config import Settings, load_settings
 from agentlab.data.dataset import Dataset
 from agentlab.data.folder import fingerprint as data_fingerprint
 from agentlab.data.folder import save_reading
+from agentlab.data.interruption import in_thread
 from agentlab.data.opening import open_dataset
 from agentlab.data.options import ReadOptions
 from agentlab.data.query.attainment import Targets
@@ -234,7 +235,7 @@ async def _drafted(request: _Request) -> AsyncIterator[_Draft]:
     # matplotlib is slow to import, and DuckDB leaves the interpreter free while it scans.
     Thread(target=import_module, args=["agentlab.render.charts"]).start()
     with ExitStack() as stack:
-        yield await asyncio.to_thread(draft, stack)
+        yield await in_thread(lambda: draft(stack))
 
 
 async def _carry_out(

@@ -10,6 +10,7 @@ from agentlab.analyst.report.parts import Format, Quantity, Table
 
 _NUMBER_FORMATS: dict[Format, str] = {
     "money": "#,##0.00",
+    "price": "#,##0.00",
     "cents": "#,##0.00",
     "gap": "+#,##0.00;-#,##0.00;0.00",
     "number": "#,##0",

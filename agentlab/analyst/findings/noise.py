@@ -6,7 +6,7 @@ lumps, so that a few orders can make a month, and they vary from one month to th
 reasons that the file does not show.
 """
 
-from math import comb, log, sqrt
+from math import comb, copysign, log, sqrt
 from statistics import NormalDist
 
 import numpy as np
@@ -78,6 +78,17 @@ def weighted_step_z(means: Floats, counts: Floats, split: int) -> float:
     freedom = len(means) - 2
     variance = squares / freedom * sum(1 / weights.sum() for _, weights in sides)
     return min(z_of_t(levels[1] - levels[0], variance, freedom), step_z(means, split))
+
+
+def slope_z(series: Floats) -> float:
+    """Whether a series climbs or sinks along a line. Signed."""
+    if len(series) < 5:
+        return 0
+    time = np.arange(len(series)) - (len(series) - 1) / 2
+    slope = float(time @ series / (time @ time))
+    residuals = series - series.mean() - slope * time
+    freedom = len(series) - 2
+    return copysign(z_of_t(slope, residuals @ residuals / freedom / (time @ time), freedom), slope)
 
 
 def surprise(part: float, whole: float, expected_share: float) -> float:

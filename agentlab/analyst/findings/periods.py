@@ -12,12 +12,14 @@ from agentlab.analyst.sentences import Sentence
 from agentlab.analyst.survey import Floats, Series, Survey
 from agentlab.analyst.timeline import Comparison, Timeline
 from agentlab.analyst.wording import Wording
-from agentlab.data.query import REVENUE, Filter, Query
+from agentlab.data.query import REVENUE, Filter, Query, TimeUnit
 
 _LEAST_CHANGE_IN_A_YEAR = 0.05
 _LEAST_CHANGE = 0.12
 _LEAST_STEPS_BEFORE = 3
 _MOST_STEPS = 24
+# A change that has passed one test at the full threshold needs less from the other.
+_SECOND_TEST_ALLOWANCE = 0.6
 _HALF_A_YEAR = 190
 _MOST_MEMBERS_TO_BLAME = 30
 # How far a member's part in a change must exceed its part in the sales for it to be named.
@@ -71,7 +73,8 @@ def _rose(search: Search, comparison: Comparison) -> bool:
 
 def _recent(timeline: Timeline) -> list[Comparison]:
     """Each against the year before, which has the same season, or else the period before."""
-    periods = dict.fromkeys([*timeline.recent(), *map(timeline.last, (2, 3, 4, 6))])
+    sizes = (14,) if timeline.unit is TimeUnit.DAY else (2, 3, 4, 6)
+    periods = dict.fromkeys([*timeline.recent(), *map(timeline.last, sizes)])
     return [
         comparison
         for period in periods
@@ -101,7 +104,7 @@ def _change_z(search: Search, timeline: Timeline, series: Series, comparison: Co
     whole = timeline.whole
     scales = lengths[whole], np.ones(len(lengths[whole]))
     if not any(noise.is_grid(series.rows[None, whole], scale) for scale in scales):
-        z = min(z, _lumpiness_z(search, timeline, series, lengths, comparison))
+        z = min(z + _SECOND_TEST_ALLOWANCE, _lumpiness_z(search, timeline, series, lengths, comparison))
     return float(np.sign(change) * z)
 
 
@@ -116,7 +119,10 @@ def _steadiness_z(timeline: Timeline, pace: Floats, comparison: Comparison) -> f
     if size == 1:
         scores.append(_step_z(np.diff(past), levels[now] - past[-1]))
     if not comparison.is_year_on_year:
-        return max(scores)
+        # A steady climb has no step, but it is no noise either.
+        run = np.concatenate([past, levels[now]])
+        direction = np.sign(levels[now].mean() - levels[base].mean())
+        return max(*scores, direction * noise.slope_z(np.log(run[run > 0])) if size > 1 else 0)
 
     lag, start = now.start - base.start, timeline.whole.start
     gaps = levels[start + lag : now.stop] - levels[start : base.stop]
@@ -189,7 +195,7 @@ def _finding(search: Search, timeline: Timeline, comparison: Comparison) -> Find
         kind=kind,
         amount=abs(change),
         tone=tone,
-        headline=words(f"finding.{kind}", during=when),
+        headline=words(f"finding.{kind}{'' if period.unit else '_since'}", during=when),
         detail=Sentence.joined(sentences),
         chart=chart,
         queries=[Query([REVENUE], period=period, against=base)],

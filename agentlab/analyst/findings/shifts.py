@@ -1,11 +1,13 @@
 """A member that collapsed or took off, or a large customer who stopped buying, and since when."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from agentlab.analyst.chart_builders import over_time
+from agentlab.analyst.charts import Tone
 from agentlab.analyst.findings import noise
 from agentlab.analyst.findings.finding import Finding, Search
 from agentlab.analyst.sentences import Sentence
@@ -16,6 +18,8 @@ from agentlab.data.query import REVENUE, Filter, Period, Query, TimeUnit
 _MOST_FINDINGS = 4
 _MOST_STEPS = 36
 _LEAST_STEPS_BEFORE = 3
+_OLDEST_START = 24
+_RENEWED_RANGE = 5
 _LEAST_STEPS_AFTER = {TimeUnit.DAY: 5, TimeUnit.WEEK: 2}
 _STEPS_AT_STAKE = 12
 # Against the rest of the sales, and against the member's own past.
@@ -38,6 +42,8 @@ class _Shift:
     """The first step of the new level, among the timeline's."""
     strength: float
     """Greatest for the member where the change is most concentrated: the likeliest cause."""
+    is_all_or_nothing: bool
+    """Whether the member sold nothing on one side of the start."""
 
 
 def find_shifts(search: Search, explained: Sequence[Filter]) -> Iterator[Finding]:
@@ -55,7 +61,7 @@ def find_shifts(search: Search, explained: Sequence[Filter]) -> Iterator[Finding
         shifts = [
             shift
             for breakdown in suspects
-            for shift in _Scan(search, timeline, breakdown, without).shifts()
+            for shift in _without_renewals(_Scan(search, timeline, breakdown, without).shifts())
         ]
         if not shifts:
             return
@@ -64,6 +70,17 @@ def find_shifts(search: Search, explained: Sequence[Filter]) -> Iterator[Finding
         without.append(Filter(strongest.breakdown.name, (strongest.label,), "!="))
         names = {shift.breakdown.name for shift in shifts if shift is not strongest}
         suspects = [each for each in suspects if each.name in names]
+
+
+def _without_renewals(shifts: Iterable[_Shift]) -> list[_Shift]:
+    """Many members that appear or vanish in the same step are a new range, or new codes."""
+    found = list(shifts)
+    together = Counter((shift.kind, shift.start) for shift in found if shift.is_all_or_nothing)
+    return [
+        shift
+        for shift in found
+        if shift.kind == "lost_customer" or together[shift.kind, shift.start] < _RENEWED_RANGE
+    ]
 
 
 def _has_a_large_member(search: Search, breakdown: Breakdown) -> bool:
@@ -91,6 +108,7 @@ class _Scan:
 
     def shifts(self) -> Iterator[_Shift]:
         last_split = len(self.steps) - _LEAST_STEPS_AFTER.get(self.timeline.unit, 1)
+        first_split = max(_LEAST_STEPS_BEFORE, len(self.steps) - _OLDEST_START)
         splits = np.arange(_LEAST_STEPS_BEFORE, last_split + 1)
         if not len(splits):
             return
@@ -103,7 +121,7 @@ class _Scan:
                 continue
             split = self._likeliest_split(line, splits)
             kind = self._kind(line, split)
-            if kind and self._stands_out(line, split):
+            if kind and split >= first_split and self._is_filled_alike(split) and self._stands_out(line, split):
                 yield self._shift(line, label, kind, split)
 
     def _shift(self, line: int, label: str, kind: str, split: int) -> _Shift:
@@ -112,7 +130,8 @@ class _Scan:
         # Against the others alone, the member that moved ties with the one that did not.
         own_move = noise.surprise(revenue[split:].sum(), revenue.sum(), 1 - split / len(revenue))
         strength = min(noise.surprise(revenue[split:].sum(), revenue.sum(), due), 2 * own_move)
-        return _Shift(self.breakdown, label, kind, int(self.steps[split]), strength)
+        is_absent = not revenue[:split].any() or not revenue[split:].any()
+        return _Shift(self.breakdown, label, kind, int(self.steps[split]), strength, is_absent)
 
     def _likeliest_split(self, line: int, splits: np.ndarray) -> int:
         level = self.levels[line]
@@ -143,6 +162,11 @@ class _Scan:
         if all(_rose(was, now, rest_was, rest_now) for was, now, rest_was, rest_now in sides):
             return "collapse"
         return None
+
+    def _is_filled_alike(self, split: int) -> bool:
+        """A column that people began to fill, or stopped filling, makes every member move."""
+        before, after = _shares(self.panel.unlabelled.rows[self.steps], self.everything.rows, split)
+        return max(1 - before, 1 - after) < _LEAST_RATIO * min(1 - before, 1 - after)
 
     def _stands_out(self, line: int, split: int) -> bool:
         own = self.members[line]
@@ -263,14 +287,19 @@ def _finding(search: Search, timeline: Timeline, shift: _Shift) -> Finding:
             unit=words.unit(timeline.unit),
         )
 
-    tone = "good" if shift.kind == "takeoff" else "bad"
+    headline = shift.kind
+    if shift.kind == "collapse" and not revenue[shift.start :].any():
+        headline = "stopped"
+    elif shift.kind == "takeoff" and not revenue[: shift.start].any():
+        headline = "newcomer"
+    tone: Tone = "good" if shift.kind == "takeoff" else "bad"
     title = words.plain("chart.member_over_time", label=shift.label, unit=words.unit(timeline.unit))
     only = [Filter(column, (shift.label,))]
     return Finding(
         kind=shift.kind,
         amount=amount,
         tone=tone,
-        headline=words(f"finding.{shift.kind}", member=member, since=since),
+        headline=words(f"finding.{headline}", member=member, since=since),
         detail=detail,
         chart=over_time(words, timeline, title, revenue, period, tone),
         queries=[

@@ -9,10 +9,15 @@ from agentlab.analyst.findings.finding import Finding, Search
 from agentlab.analyst.report.parts import Point
 from agentlab.analyst.report.trends import high_season
 from agentlab.analyst.wording import Value
+from agentlab.data.query import CUSTOMERS, DISCOUNTS, ORDERS, REFUNDS, WIN_RATE
 
 COUNT = 3
 _UNLABELLED_SHARE = 0.1
-_LEAST_STEPS_FOR_A_RANGE = 6
+_STEPS_FOR_A_RANGE = 6
+_LEADING_SHARE = 0.15
+_NOTABLE_SHARES = {DISCOUNTS: 0.05, REFUNDS: 0.025}
+_LEAST_CUSTOMERS = 50
+_FEW_ORDERS_EACH = 1.25
 
 
 def recommendations(
@@ -42,40 +47,70 @@ def _from_findings(search: Search, findings: Sequence[Finding]) -> Iterator[Poin
 
 
 def _to_watch(search: Search, findings: Sequence[Finding], has_targets: bool) -> Iterator[Point]:
-    survey, words, total = search.survey, search.words, search.survey.total
-    if total.revenue < 0:
+    """What these sales call for first, then what any sales do."""
+    words, timeline = search.words, search.survey.timeline
+    if search.survey.total.revenue < 0:
         yield _advice(search, "returns")
     if months := high_season(search):
         yield _advice(search, "season", months=words.enumeration(map(words.month_name, months)))
-    for breakdown in search.breakdowns[:3]:
-        blank = breakdown.unlabelled.revenue if breakdown.unlabelled else 0
-        if float(blank) > _UNLABELLED_SHARE * float(total.revenue) > 0:
-            yield _advice(search, "unlabelled", column=breakdown.name)
-            break
-
-    named = {member for finding in findings for member in finding.members.items()}
-    for breakdown in search.breakdowns:
-        label, totals = next(iter(breakdown.members.items()))
-        if (breakdown.name, label) not in named and 0 < totals.revenue <= total.revenue:
-            member = words.member(breakdown.name, label)
-            share = words.percent(totals.revenue / total.revenue)
-            yield _advice(search, "leader", member=member, share=share)
-            break
-
-    timeline = survey.timeline
-    if timeline and len(timeline.whole_steps) >= _LEAST_STEPS_FOR_A_RANGE:
-        revenue = survey.series.revenue[timeline.whole][-12:]
-        lowest = timeline.whole_steps[-12:][int(np.argmin(revenue))]
-        if revenue.min() > 0 and not findings:
-            amount, during = words.money(revenue.min()), words.during(lowest)
-            yield _advice(search, "alert", amount=amount, during=during)
-    headline = timeline.headline() if timeline else None
+    yield from _leaks(search, findings)
+    yield from _blank_column(search)
+    yield from _leader(search, findings)
+    if not findings:
+        yield from _alert_level(search)
     is_advised = any(finding.advice.endswith("_or_season") for finding in findings)
-    if not is_advised and (headline is None or not headline.is_year_on_year):
+    if not is_advised and (timeline is None or not timeline.has_a_year_before):
         yield _advice(search, "history")
     if not has_targets:
         yield _advice(search, "targets")
     yield from (_advice(search, name) for name in ("reconcile", "repeat", "field"))
+
+
+def _leaks(search: Search, findings: Sequence[Finding]) -> Iterator[Point]:
+    """Where money gets away, even at a steady rate."""
+    words, overall = search.words, search.survey.overall
+    revenue, kinds = float(search.survey.total.revenue), {finding.kind for finding in findings}
+    for measure, notable in _NOTABLE_SHARES.items():
+        amount = float(overall.get(measure) or 0)
+        if amount > notable * revenue > 0 and (measure != DISCOUNTS or "discount_loss" not in kinds):
+            yield _advice(search, measure.name, amount=words.money(amount))
+    if win_rate := overall.get(WIN_RATE):
+        yield _advice(search, "win_rate", rate=words.percent(win_rate / 100))
+    orders, customers = (float(overall.get(each) or 0) for each in (ORDERS, CUSTOMERS))
+    if _LEAST_CUSTOMERS <= customers <= orders < _FEW_ORDERS_EACH * customers:
+        yield _advice(search, "second_order")
+
+
+def _blank_column(search: Search) -> Iterator[Point]:
+    for breakdown in search.breakdowns[:3]:
+        blank = breakdown.unlabelled.revenue if breakdown.unlabelled else 0
+        if float(blank) > _UNLABELLED_SHARE * float(search.survey.total.revenue) > 0:
+            yield _advice(search, "unlabelled", column=breakdown.name)
+            return
+
+
+def _leader(search: Search, findings: Sequence[Finding]) -> Iterator[Point]:
+    words, total = search.words, search.survey.total.revenue
+    named = {member for finding in findings for member in finding.members.items()}
+    for breakdown in search.breakdowns:
+        label, totals = next(iter(breakdown.members.items()))
+        share = totals.revenue / total if total > 0 else 0
+        if (breakdown.name, label) not in named and _LEADING_SHARE <= share <= 1:
+            member = words.member(breakdown.name, label)
+            yield _advice(search, "leader", member=member, share=words.percent(share))
+            return
+
+
+def _alert_level(search: Search) -> Iterator[Point]:
+    timeline = search.survey.timeline
+    if timeline is None or len(timeline.whole_steps) < _STEPS_FOR_A_RANGE:
+        return
+    revenue = search.survey.series.revenue[timeline.whole][-12:]
+    # Far below the usual level, the low is an accident and would never ring.
+    if revenue.min() > np.median(revenue) / 2 > 0:
+        lowest = timeline.whole_steps[-12:][int(np.argmin(revenue))]
+        amount, during = search.words.money(revenue.min()), search.words.during(lowest)
+        yield _advice(search, "alert", amount=amount, during=during)
 
 
 def _advice(search: Search, name: str, **values: Value) -> Point:

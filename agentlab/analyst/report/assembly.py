@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from agentlab.analyst.breakdowns import informative, shown, surveyed
+from agentlab.analyst.breakdowns import informative, nouns_of, shown, surveyed
 from agentlab.analyst.chart_builders import over_time, ranking
 from agentlab.analyst.charts import Bar, Ranking, Tick
 from agentlab.analyst.findings.customers import cohorts_of
@@ -27,6 +27,7 @@ from agentlab.data.query.attainment import Targets
 _MEMBERS_ON_THE_PAGE = 10
 _MEMBERS_IN_THE_WORKBOOK = 1_000
 _YEARS_ON_THE_PAGE = 5
+_VISIBLE_CHANGE = 0.1
 
 
 def build_report(
@@ -37,16 +38,15 @@ def build_report(
     asked = columns[: len({dataset.column(name) for name in options.by})]
     searched = informative(survey, columns)
     displayed = shown(searched, asked)
-    headers = list(dict.fromkeys(each.name for each in (*asked, *searched)))
-    words = Wording(lang, dataset.currency, _measure_name(dataset), headers)
+    headers = [each.name for each in (*searched, *asked)]
+    words = Wording(lang, dataset.currency, _measure_name(dataset), nouns_of(dataset, headers))
     search = Search(survey, words, searched)
 
     key_figures = KeyFigures.of(survey, words)
-    comparison = key_figures.comparison
+    comparison = survey.timeline.headline() if survey.timeline else None
     cohorts = cohorts_of(survey, [comparison.period]) if comparison else None
     attainment = attainment_of(dataset, targets) if targets else None
     findings = ranked_findings(search, cohorts, attainment)
-    has_gaps = any(finding.kind == "target_gap" for finding in findings)
 
     time_tables = list(tables.time_table(survey, words))
     calendar = tables.calendar_table(survey, words, _YEARS_ON_THE_PAGE)
@@ -63,7 +63,7 @@ def build_report(
         opening_picture=_opening_picture(search),
         findings=findings,
         highlights=list(_highlights(search, findings)),
-        trends=list(trend_points(search, cohorts, attainment, draw_gaps=not has_gaps)),
+        trends=list(trend_points(search, cohorts, attainment, findings)),
         breakdowns=list(breakdown_points(search, displayed)),
         recommendations=recommendations(search, findings, has_targets=targets is not None),
         tables=[
@@ -113,7 +113,7 @@ def _opening_picture(search: Search) -> Picture:
 
 
 def _highlights(search: Search, findings: Sequence[Finding]) -> Iterator[Point]:
-    words, timeline = search.words, search.survey.timeline
+    words = search.words
     charts = [finding.chart for finding in findings]
     for finding in findings:
         file = f"graphique_constat_{charts.index(finding.chart) + 1}.png"
@@ -121,6 +121,14 @@ def _highlights(search: Search, findings: Sequence[Finding]) -> Iterator[Point]:
         at_stake = words.money(finding.amount)
         yield Point(finding.headline, [finding.detail], picture, finding.tone, at_stake)
     if not findings:
-        has_history = timeline is not None and len(timeline.whole_steps) > 3
-        detail = "finding.nothing_detail" if has_history else "finding.too_short_detail"
-        yield Point(words("finding.nothing"), [words(detail)])
+        yield Point(words("finding.nothing"), [words(_why_nothing(search.survey))])
+
+
+def _why_nothing(survey: Survey) -> str:
+    if survey.timeline is None or len(survey.timeline.whole_steps) <= 3:
+        return "finding.too_short_detail"
+    if survey.calendar and (headline := survey.calendar.headline()):
+        now, was = survey.revenue_in(headline.period), survey.revenue_in(headline.base)
+        if abs(now - was) > _VISIBLE_CHANGE * abs(was):
+            return "finding.too_noisy_detail"
+    return "finding.nothing_detail"

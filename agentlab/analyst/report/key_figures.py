@@ -32,7 +32,7 @@ _FORMATS: dict[Measure, Format] = {
     MARGIN: "percent",
     WIN_RATE: "percent",
     ORDERS: "number",
-    AVERAGE_ORDER: "cents",
+    AVERAGE_ORDER: "price",
     CUSTOMERS: "number",
     UNITS: "number",
     REFUNDS: "money",
@@ -54,7 +54,7 @@ class KeyFigures:
 
     @classmethod
     def of(cls, survey: Survey, words: Wording) -> "KeyFigures":
-        comparison = survey.timeline.headline() if survey.timeline else None
+        comparison = survey.calendar.headline() if survey.calendar else None
         if comparison is None:
             return cls(words, survey.overall, None, {}, {})
         latest, before = map(survey.values_in, (comparison.period, comparison.base))
@@ -122,7 +122,7 @@ class KeyFigures:
 
     def _figure(self, measure: Measure, values: Values) -> Figure:
         cell = _cell(measure, values) or Quantity(0, "money")
-        if cell.format in ("money", "cents"):
+        if cell.format in ("money", "price"):
             return self.words.money(cell.value)
         return cell.written(self.words)
 

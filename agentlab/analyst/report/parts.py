@@ -12,7 +12,7 @@ from agentlab.analyst.wording import Wording
 
 _ON_THE_FIRST_SCREEN = 4
 
-Format = Literal["money", "cents", "gap", "number", "percent", "growth", "points"]
+Format = Literal["money", "price", "cents", "gap", "number", "percent", "growth", "points"]
 
 
 class Quantity(NamedTuple):
@@ -25,6 +25,8 @@ class Quantity(NamedTuple):
         match self.format:
             case "money" | "gap":
                 return words.whole_money(self.value, signed=self.format == "gap")
+            case "price":
+                return words.money(self.value)
             case "cents":
                 return words.exact_money(self.value)
             case "number":

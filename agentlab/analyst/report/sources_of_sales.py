@@ -11,7 +11,7 @@ from agentlab.analyst.survey import Breakdown
 from agentlab.analyst.timeline import Timeline
 
 _MOST_LINES = 5
-_FEW_MEMBERS = 12
+_LEAST_SHARE_DRAWN = 0.3
 _MOST_STEPS = 24
 _LEADERS = 10
 
@@ -53,11 +53,20 @@ def _leaders(search: Search, breakdown: Breakdown) -> Iterator[Sentence]:
 
 
 def _category(search: Search, shown: Sequence[Breakdown]) -> Breakdown | None:
-    """What is sold, if its members are few enough to follow on one chart."""
-    candidates = [each for each in (*shown, *search.breakdowns) if each.count > 1]
-    few = [each for each in candidates if each.count <= _FEW_MEMBERS]
+    """What is sold rather than where, if a few lines can stand for the sales."""
+    total = float(search.survey.total.revenue)
+
+    def drawn_share(breakdown: Breakdown) -> float:
+        drawn = list(breakdown.members.values())[:_MOST_LINES]
+        return float(sum(totals.revenue for totals in drawn)) / total if total > 0 else 1
+
+    candidates = [
+        each
+        for each in (*shown, *search.breakdowns)
+        if each.count > 1 and drawn_share(each) >= _LEAST_SHARE_DRAWN
+    ]
     goods = list(filter(search.is_goods, candidates))
-    return next(iter([each for each in few if each in goods] or few or goods or candidates), None)
+    return max(goods, key=drawn_share) if goods else next(iter(candidates), None)
 
 
 def _over_time(search: Search, timeline: Timeline, category: Breakdown) -> Point:

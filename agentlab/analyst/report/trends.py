@@ -1,6 +1,6 @@
 """How the sales moved, whether or not that is a finding."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from math import nan
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from agentlab.analyst.charts import Lines, Tick
 from agentlab.analyst.findings.customers import Cohorts
-from agentlab.analyst.findings.finding import Search
+from agentlab.analyst.findings.finding import Finding, Search
 from agentlab.analyst.findings.periods import change_sentence
 from agentlab.analyst.findings.targets import Attainment, gaps_chart, score_sentence
 from agentlab.analyst.report.parts import Picture, Point
@@ -21,30 +21,31 @@ _IN_SEASON = 0.15
 # Twelve unrelated pairs correlate this much about one time in two hundred.
 _LEAST_LIKENESS = 0.7
 _MOST_HOLES_NAMED = 4
-_LEAST_PRICE_EFFECT = 0.01
+_LEAST_PRICE_EFFECT = 0.02
 
 
 def trend_points(
-    search: Search, cohorts: Cohorts | None, attainment: Attainment | None, *, draw_gaps: bool
+    search: Search, cohorts: Cohorts | None, attainment: Attainment | None, findings: Sequence[Finding]
 ) -> Iterator[Point]:
     words, timeline = search.words, search.survey.timeline
     if attainment:
         column = next((key for key in attainment.by if isinstance(key, str)), None)
         picture = None
-        if column and draw_gaps:
+        if column and not any(finding.kind == "target_gap" for finding in findings):
             picture = Picture("graphique_objectifs.png", gaps_chart(words, attainment, column))
         yield Point(words("trend.targets"), [score_sentence(words, attainment.overall)], picture)
     if timeline is None or len(timeline.steps) < 2:
         phrase = "trend.undated" if timeline is None else "trend.single_step"
         yield Point(Sentence(), [words(phrase)])
         return
+    calendar = search.survey.calendar or timeline
     sentences = [
-        *_recent(search, timeline),
+        *_recent(search, calendar, findings),
         *_best_step(search, timeline),
         *_season(search, timeline),
         *_price_effect(search, timeline),
         *_new_customers(search, timeline, cohorts),
-        *_limits(search, timeline),
+        *_limits(search, calendar),
     ]
     years = _years_chart(search, timeline)
     picture = Picture("graphique_annees.png", years) if years else None
@@ -75,11 +76,12 @@ def high_season(search: Search) -> list[Period]:
     return [month for month, least in months if least > _IN_SEASON]
 
 
-def _recent(search: Search, timeline: Timeline) -> Iterator[Sentence]:
+def _recent(search: Search, timeline: Timeline, findings: Sequence[Finding]) -> Iterator[Sentence]:
     survey, words = search.survey, search.words
     recent = timeline.recent()
     headline = timeline.headline()
-    if headline and headline.period not in recent:
+    told = [finding.queries[0].period for finding in findings if not finding.members]
+    if headline and headline.period not in (*recent, *told):
         yield change_sentence(words, survey, headline)
     for period in recent:
         comparisons = filter(None, [timeline.previous(period), timeline.year_before(period)])
@@ -142,7 +144,7 @@ def _new_customers(
         return
     words, period = search.words, comparison.period
     new, returning = cohorts.new_revenue(period), cohorts.returning_revenue(period)
-    if new >= 0 and returning >= 0 and new + returning > 0:
+    if new > 0 and returning > 0:
         yield words(
             "trend.new_customers",
             during=words.during(period),
@@ -153,8 +155,7 @@ def _new_customers(
 
 def _limits(search: Search, timeline: Timeline) -> Iterator[Sentence]:
     words = search.words
-    headline = timeline.headline()
-    if headline is None or not headline.is_year_on_year:
+    if not timeline.has_a_year_before:
         yield words("trend.no_year_before")
     if timeline.incomplete:
         periods = words.enumeration(map(words.period, timeline.incomplete))
