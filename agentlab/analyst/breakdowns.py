@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from agentlab.analyst.survey import Breakdown, Survey
 from agentlab.analyst.wording import noun_for
 from agentlab.data.dataset import Dataset
+from agentlab.data.parsing import vocabulary
 
 _ROLES = ("product", "customer")
 _MOST_SEARCHED = 8
@@ -24,7 +25,9 @@ def surveyed(survey: Survey, asked: Sequence[str]) -> list[Breakdown]:
     offered = [column for column in (*roles, *dataset.breakdowns) if column in dataset.columns]
     # A product's code beside its name would tell each story twice.
     nouns = {role for role in _ROLES if role in dataset.roles}
-    offered = [column for column in offered if column in roles or noun_for(column.name) not in nouns]
+    offered = [
+        column for column in offered if column in roles or noun_for(column.name) not in nouns
+    ]
     columns = list(dict.fromkeys([*map(dataset.column, asked), *offered]))
     return [survey.breakdown(column) for column in columns[: max(_MOST_SEARCHED, len(asked))]]
 
@@ -66,6 +69,9 @@ def _informs(survey: Survey, breakdown: Breakdown) -> bool:
         return False
     if breakdown.column in survey.dataset.roles.values():
         return True
+    # Recent sales are always the unpaid and the unshipped: a status says nothing of the market.
+    if breakdown.name in vocabulary.STATUS:
+        return False
     largest = next(iter(breakdown.members.values()))
     if float(largest.revenue) >= _NEARLY_ALL_THE_REVENUE * float(survey.total.revenue) > 0:
         return False

@@ -43,7 +43,9 @@ class Timeline:
     has_days: bool
 
     @classmethod
-    def of(cls, rows_by_day: Mapping[date, int], grain: Grain, unit: TimeUnit | None = None) -> "Timeline":
+    def of(
+        cls, rows_by_day: Mapping[date, int], grain: Grain, unit: TimeUnit | None = None
+    ) -> "Timeline":
         days = _main_stretch(rows_by_day)
         has_days = grain in ("hour", "day")
         unit = unit or (_unit_for(days) if has_days else TimeUnit(grain))

@@ -66,9 +66,9 @@ class Wording:
 
     def money(self, amount: Number, *, signed: bool = False) -> Figure:
         """Rounded for reading: no cents from a hundred up, and three digits from a million."""
-        if abs(amount) >= 999_999.5:
+        if abs(float(amount)) >= 999_999.5:
             return self.short_money(amount, signed=signed)
-        decimals = 2 if abs(amount) < 100 and rounded(amount, 2) % 1 else 0
+        decimals = 2 if abs(float(amount)) < 100 and rounded(amount, 2) % 1 else 0
         text = format_money(amount, self.currency, self.lang, decimals, signed=signed)
         return Figure(text, float(amount), "money")
 
@@ -82,7 +82,7 @@ class Wording:
 
     def short_money(self, amount: Number, *, signed: bool = False, trim: bool = False) -> Figure:
         """Three digits, such as `12.3k`. With `trim`, `12.0k` is `12k`, as on an axis."""
-        power = sum(abs(amount) >= 0.9995 * 1000**n for n in (1, 2, 3))
+        power = sum(abs(float(amount)) >= 0.9995 * 1000**n for n in (1, 2, 3))
         scaled = float(amount) / 1000**power
         decimals = 2 if abs(scaled) < 9.995 else 1 if abs(scaled) < 99.95 else 0
         while (trim or not power) and decimals and not rounded(scaled, decimals) % _unit(decimals):
@@ -95,7 +95,7 @@ class Wording:
         return Figure(text, float(amount), "money")
 
     def number(self, value: Number, *, signed: bool = False) -> Figure:
-        decimals = 1 if abs(value) < 100 and rounded(value, 1) % 1 else 0
+        decimals = 1 if abs(float(value)) < 100 and rounded(value, 1) % 1 else 0
         text = format_number(value, self.lang, decimals, signed=signed)
         return Figure(text, float(value), "number")
 
@@ -136,9 +136,12 @@ class Wording:
 
     def reference(self, period: Period) -> str:
         """As what something is compared with: `compared with 2024`."""
-        has_article = period.unit in (TimeUnit.QUARTER, TimeUnit.DAY) or period.months is None
-        phrase = "period.reference_the" if has_article else "period.reference"
-        return self.plain(phrase, period=self.period(period))
+        if period.months is None:
+            return self.plain("period.reference_days", period=self.period(period))
+        has_article = period.unit is TimeUnit.QUARTER
+        return self.plain(
+            f"period.reference{'_the' if has_article else ''}", period=self.period(period)
+        )
 
     def day(self, period: Period) -> str:
         return format_day(period.first.isoformat(), self.lang)

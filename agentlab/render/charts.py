@@ -15,6 +15,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from agentlab.analyst.charts import Bar, Chart, Columns, Lines, Ranking, Tick
@@ -53,7 +54,7 @@ class _Sheet:
 
     def __init__(self, height: float) -> None:
         self.height = height
-        self.figure = Figure((_WIDTH / 72, height / 72), _DPI, facecolor="white", layout="none")
+        self.figure = Figure((_WIDTH / 72, height / 72), _DPI, facecolor="white")
         self.axes: Axes = self.figure.add_axes((0, 0, 1, 1))
         self.axes.set_axis_off()
         self.axes.set(xlim=(0, _WIDTH), ylim=(height, 0))
@@ -67,7 +68,8 @@ class _Sheet:
             self.axes.text(x, y + 0.35 * size, text, size=size, color=colour, **style)
 
     def line(self, xs: Sequence[float], ys: Sequence[float], colour: str, **style: Any) -> None:
-        self.axes.plot(xs, ys, color=colour, **{"linewidth": 0.7, "zorder": 0} | style)
+        style = {"linewidth": 0.7, "zorder": 0} | style
+        self.axes.add_artist(Line2D(xs, ys, color=colour, **style))
 
     def boxes(self, boxes: Sequence[tuple[float, ...]], bars: Sequence[Bar]) -> None:
         corners = [[(x, y), (far_x, y), (far_x, far_y), (x, far_y)] for x, y, far_x, far_y in boxes]

@@ -83,7 +83,9 @@ def main():
     for engine in ENGINES if repeats else ():
         report = best[f"key figures, pandas {engine}"].wall_s / best["analyse"].wall_s
         query = best[f"follow-up, pandas {engine}"].wall_s / best["query"].wall_s
-        print(f"pandas {engine} / analyse: {report:.2f} (target: 2); / query: {query:.2f} (target: 5)")
+        print(
+            f"pandas {engine} / analyse: {report:.2f} (target: 2); / query: {query:.2f} (target: 5)"
+        )
 
 
 if __name__ == "__main__":

@@ -193,7 +193,9 @@ def _turning_level(search: Search, levels: Mapping[int, Totals]) -> int | None:
     return list(levels)[turn] if is_clear else None
 
 
-def _discount_finding(search: Search, levels: Mapping[int, Totals], turn: int, explained: Sequence[_Loser]) -> Finding:
+def _discount_finding(
+    search: Search, levels: Mapping[int, Totals], turn: int, explained: Sequence[_Loser]
+) -> Finding:
     words = search.words
     deep = _added_up([totals for level, totals in levels.items() if level >= turn])
     mild = _added_up([totals for level, totals in levels.items() if level < turn])
@@ -241,7 +243,7 @@ def _added_up(parts: Sequence[Totals]) -> Totals:
     return Totals(
         rows=sum(part.rows for part in parts),
         revenue=sum((part.revenue for part in parts), Decimal(0)),
-        profit=sum((part.profit or 0 for part in parts), Decimal(0)),
+        profit=sum((part.profit or Decimal(0) for part in parts), Decimal(0)),
         off_margin=sum(part.off_margin for part in parts),
         off_margin_squares=sum(part.off_margin_squares for part in parts),
     )

@@ -75,12 +75,8 @@ def _recent(timeline: Timeline) -> list[Comparison]:
     """Each against the year before, which has the same season, or else the period before."""
     sizes = (14,) if timeline.unit is TimeUnit.DAY else (2, 3, 4, 6)
     periods = dict.fromkeys([*timeline.recent(), *map(timeline.last, sizes)])
-    return [
-        comparison
-        for period in periods
-        if (comparison := timeline.year_before(period) or timeline.previous(period))
-        and period.days < _HALF_A_YEAR
-    ]
+    compare = timeline.year_before if timeline.has_a_year_before else timeline.previous
+    return [each for each in map(compare, periods) if each and each.period.days < _HALF_A_YEAR]
 
 
 def _change_z(search: Search, timeline: Timeline, series: Series, comparison: Comparison) -> float:
@@ -104,7 +100,9 @@ def _change_z(search: Search, timeline: Timeline, series: Series, comparison: Co
     whole = timeline.whole
     scales = lengths[whole], np.ones(len(lengths[whole]))
     if not any(noise.is_grid(series.rows[None, whole], scale) for scale in scales):
-        z = min(z + _SECOND_TEST_ALLOWANCE, _lumpiness_z(search, timeline, series, lengths, comparison))
+        z = min(
+            z + _SECOND_TEST_ALLOWANCE, _lumpiness_z(search, timeline, series, lengths, comparison)
+        )
     return float(np.sign(change) * z)
 
 
@@ -118,11 +116,13 @@ def _steadiness_z(timeline: Timeline, pace: Floats, comparison: Comparison) -> f
     scores = [_step_z(past, levels[now])]
     if size == 1:
         scores.append(_step_z(np.diff(past), levels[now] - past[-1]))
-    if not comparison.is_year_on_year:
+    else:
         # A steady climb has no step, but it is no noise either.
         run = np.concatenate([past, levels[now]])
         direction = np.sign(levels[now].mean() - levels[base].mean())
-        return max(*scores, direction * noise.slope_z(np.log(run[run > 0])) if size > 1 else 0)
+        scores.append(direction * noise.slope_z(np.log(run[run > 0])))
+    if not comparison.is_year_on_year:
+        return max(scores)
 
     lag, start = now.start - base.start, timeline.whole.start
     gaps = levels[start + lag : now.stop] - levels[start : base.stop]

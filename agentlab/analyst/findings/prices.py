@@ -16,6 +16,7 @@ _MOST_FINDINGS = 2
 _MOST_STEPS = 36
 _LEAST_STEPS = 2
 _STEPS_COMPARED = 12
+_STEADY_SELLER = 0.7
 _LEAST_CUT = 0.05
 _LEAST_SHARE_AT_STAKE = 0.002
 _DISTINCT_SPLITS = 8
@@ -35,7 +36,7 @@ def _cuts(search: Search, timeline: Timeline, goods: Breakdown, panel: Panel) ->
         own = panel.of(label)
         sold = whole[(own.units[whole] > 0) & (own.revenue[whole] > 0)]
         splits = np.arange(_LEAST_STEPS + 1, len(sold) - _LEAST_STEPS + 1)
-        if not len(splits):
+        if not len(splits) or len(sold) < _STEADY_SELLER * (whole[-1] + 1 - sold[0]):
             continue
         prices = np.log(own.revenue[sold] / own.units[sold])
         drift = np.cumsum(prices - prices.mean())[splits - 1]

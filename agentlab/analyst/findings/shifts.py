@@ -26,6 +26,9 @@ _STEPS_AT_STAKE = 12
 _LEAST_RATIO = 1.3
 _LEAST_OWN_RATIO = 1.15
 _LEAST_SHARE_AT_STAKE = 0.005
+# Good news has to be larger, as a share of a year's sales, to be worth a reader's time.
+_LEAST_GAIN = 0.005
+_TIMES_FOR_A_CUSTOMER = 4
 # Splits that are close give nearly the same test, so a long file counts as no more than this.
 _DISTINCT_SPLITS = 8
 _SILENCE_FALSE_ALARMS = 0.01
@@ -121,7 +124,12 @@ class _Scan:
                 continue
             split = self._likeliest_split(line, splits)
             kind = self._kind(line, split)
-            if kind and split >= first_split and self._is_filled_alike(split) and self._stands_out(line, split):
+            if (
+                kind
+                and split >= first_split
+                and self._is_filled_alike(split)
+                and self._stands_out(line, split)
+            ):
                 yield self._shift(line, label, kind, split)
 
     def _shift(self, line: int, label: str, kind: str, split: int) -> _Shift:
@@ -152,15 +160,21 @@ class _Scan:
             member = self.panel.members.revenue[line]
             others = self.panel.everything.revenue - member
             base, now = self.timeline.within(comparison.base), self.timeline.within(period)
-            sides.append((member[base].mean(), member[now].mean(), *_means(others, base, now)))
+            sides.append(
+                (member[base].mean(), member[now].mean(), others[base].mean(), others[now].mean())
+            )
         at_stake = abs(sides[-1][1] - sides[-1][0])
         if at_stake < _LEAST_SHARE_AT_STAKE * self.everything.revenue[split:].mean():
             return None
         if all(_rose(now, was, rest_now, rest_was) for was, now, rest_was, rest_now in sides):
             # One good step is a large order, not yet a new level.
-            return "takeoff" if len(level) - split > 1 else None
+            gain = at_stake * min(len(level) - split, _STEPS_AT_STAKE)
+            least = _LEAST_GAIN * self.everything.revenue[-_STEPS_AT_STAKE:].sum()
+            is_enough = gain > (_TIMES_FOR_A_CUSTOMER if self.is_customer else 1) * least
+            return "takeoff" if len(level) - split > 1 and is_enough else None
         if all(_rose(was, now, rest_was, rest_now) for was, now, rest_was, rest_now in sides):
-            return "collapse"
+            is_gone = self.is_customer and self._silent_from(line) == split
+            return "lost_customer" if is_gone else "collapse"
         return None
 
     def _is_filled_alike(self, split: int) -> bool:
@@ -237,10 +251,6 @@ def _shares(own: Floats, everything: Floats, split: int) -> tuple[float, float]:
     ].sum()
 
 
-def _means(values: Floats, *parts: slice) -> tuple[float, ...]:
-    return tuple(float(values[part].mean()) for part in parts)
-
-
 def _rose(high: float, low: float, rest_high: float, rest_low: float) -> bool:
     """Whether `high` is well above `low`, by itself and next to what the rest did."""
     if high <= 0 or min(rest_high, rest_low) <= 0:
@@ -292,6 +302,7 @@ def _finding(search: Search, timeline: Timeline, shift: _Shift) -> Finding:
         headline = "stopped"
     elif shift.kind == "takeoff" and not revenue[: shift.start].any():
         headline = "newcomer"
+    is_customer = shift.breakdown is search.with_role("customer")
     tone: Tone = "good" if shift.kind == "takeoff" else "bad"
     title = words.plain("chart.member_over_time", label=shift.label, unit=words.unit(timeline.unit))
     only = [Filter(column, (shift.label,))]
@@ -307,5 +318,5 @@ def _finding(search: Search, timeline: Timeline, shift: _Shift) -> Finding:
             Query([REVENUE], [timeline.unit], only, Period(base.first, period.last)),
         ],
         members={column: shift.label},
-        advice_values={"since": since},
+        advice=f"customer_{shift.kind}" if is_customer and shift.kind != "lost_customer" else "",
     )

@@ -72,7 +72,9 @@ def _leaks(search: Search, findings: Sequence[Finding]) -> Iterator[Point]:
     revenue, kinds = float(search.survey.total.revenue), {finding.kind for finding in findings}
     for measure, notable in _NOTABLE_SHARES.items():
         amount = float(overall.get(measure) or 0)
-        if amount > notable * revenue > 0 and (measure != DISCOUNTS or "discount_loss" not in kinds):
+        if amount > notable * revenue > 0 and (
+            measure != DISCOUNTS or "discount_loss" not in kinds
+        ):
             yield _advice(search, measure.name, amount=words.money(amount))
     if win_rate := overall.get(WIN_RATE):
         yield _advice(search, "win_rate", rate=words.percent(win_rate / 100))

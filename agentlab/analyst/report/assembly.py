@@ -125,7 +125,8 @@ def _highlights(search: Search, findings: Sequence[Finding]) -> Iterator[Point]:
 
 
 def _why_nothing(survey: Survey) -> str:
-    if survey.timeline is None or len(survey.timeline.whole_steps) <= 3:
+    timeline = survey.timeline
+    if timeline is None or len(timeline.whole_steps) <= 3 or timeline.headline() is None:
         return "finding.too_short_detail"
     if survey.calendar and (headline := survey.calendar.headline()):
         now, was = survey.revenue_in(headline.period), survey.revenue_in(headline.base)

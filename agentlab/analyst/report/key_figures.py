@@ -114,7 +114,7 @@ class KeyFigures:
             period=self.words.period(self.comparison.period, short=True),
         )
         tone: Tone = "plain"
-        if change and abs(change.value) >= _STEADY:
+        if change and abs(float(change.value)) >= _STEADY:
             is_better = (change.value < 0) == (measure in _BETTER_WHEN_LOWER)
             tone = "good" if is_better else "bad"
         written = change.written(self.words) if change else None

@@ -25,7 +25,10 @@ _LEAST_PRICE_EFFECT = 0.02
 
 
 def trend_points(
-    search: Search, cohorts: Cohorts | None, attainment: Attainment | None, findings: Sequence[Finding]
+    search: Search,
+    cohorts: Cohorts | None,
+    attainment: Attainment | None,
+    findings: Sequence[Finding],
 ) -> Iterator[Point]:
     words, timeline = search.words, search.survey.timeline
     if attainment:
