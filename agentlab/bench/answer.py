@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from agentlab.bench.cautions import some
 from agentlab.bench.choice import DOUBT, Choice, Claim
-from agentlab.bench.comparison import Comparison
+from agentlab.bench.comparison import Comparison, equal_everywhere
 from agentlab.bench.gate import Gate
 from agentlab.bench.metrics import (
     COST,
@@ -125,17 +125,21 @@ def plain_answer(
     if all(c.hopeless for c in comparisons):
         return [proves_nothing(comparisons), *filter(None, [by_construction(comparisons)])]
     by_metric = _by_metric(comparisons, simulated)
-    gaps, same, unknown = [], [], []
+    gaps, same, equal, unknown = [], [], [], []
     for metric, tests in by_metric.items():
         if shown := [c for c in tests if c.shown]:
             gaps.append(gap_sentence(max(shown, key=lambda c: abs(c.difference))))
         elif all(c.verdict == "equivalent" for c in tests):
             same.append(topic(metric))
+        elif better(metric) != "higher" and equal_everywhere(samples, metric):
+            equal.append(topic(metric))
         else:
             unknown.append(topic(metric))
     rest = []
     if same:
         rest.append(f"they are the same, within the tolerance, in {some(same)}")
+    if equal:
+        rest.append(f"they are equal in {some(equal)} on every run")
     if unknown:
         rest.append(f"no difference is shown in {some(unknown)}")
     closing = "; ".join(rest)
@@ -146,12 +150,14 @@ def plain_answer(
     if not sentences:
         return ["The simulator gives no verdict on quality."]
     if len(samples) == 2 and (winner := _winner(by_metric)):
-        sentences[0] = f"Keep {winner.name}. {sentences[0]}"
+        reason = sentences[0].removeprefix(winner.name)
+        joint = ". " if reason == sentences[0] else ": it"
+        sentences[0] = f"Keep {winner.name}{joint}{reason}"
     return sentences
 
 
 def _by_metric(comparisons: Sequence[Comparison], simulated: bool) -> dict[str, list[Comparison]]:
-    """Phases, calls and tokens are details, unless there is nothing else."""
+    """Phases, calls, tokens and the parts of a score are details, unless there is no other."""
     by_metric: dict[str, list[Comparison]] = {}
     for comparison in comparisons:
         if not (simulated and comparison.metric == QUALITY):
@@ -159,7 +165,8 @@ def _by_metric(comparisons: Sequence[Comparison], simulated: bool) -> dict[str, 
     own = [name for name in by_metric if name not in KNOWN]
     scores = [name for name in own if better(name) == "higher"]
     headline = [name for name in _BY_IMPORTANCE if name in by_metric]
-    order = [*headline, *own] if QUALITY in headline else [*scores, *headline, *own]
+    others = [name for name in own if name not in scores]
+    order = [*headline, *others] if QUALITY in headline else [*scores, *headline, *others]
     return {name: by_metric[name] for name in order or by_metric}
 
 
@@ -193,4 +200,4 @@ def _description(samples: Sequence[Sample]) -> Iterator[str]:
     ]
     if facts:
         yield f"On average, a run of {sample.name} {some(facts)}."
-    yield "One configuration has nothing to be compared with; give a variable two values."
+    yield "One configuration has nothing to be compared with."

@@ -20,8 +20,12 @@ from agentlab.errors import UserError
 
 DOUBT = 0.05
 """That a loss beyond the tolerance is taken for one within it."""
-DOUBT_OF_SAVING = 0.075
-"""That a cheaper configuration is passed over, which wastes money but harms no answer."""
+# Passing over a cheaper configuration wastes money but harms no answer, so more doubt is borne
+# there. It grows with the runs: two unlucky ones must not end a good configuration's chances, and
+# one that is still close to the line after many is hardly the wrong one to drop. The values were
+# set by simulation (tests/benchmarks/choosing.py).
+DOUBT_OF_DROPPING_PER_RUN = 0.015
+MOST_DOUBT_OF_DROPPING = 0.125
 MOST_MISSING = 0.1
 """Of a configuration's scores. Those that are missing may be its worst."""
 
@@ -44,7 +48,10 @@ class Claim:
 
     @property
     def shown(self) -> bool:
-        return self.doubt <= (DOUBT if self.kind == "loss" else DOUBT_OF_SAVING)
+        if self.kind != "too_poor":
+            return self.doubt <= DOUBT
+        runs = len(self.subject.trials)
+        return self.doubt <= min(DOUBT_OF_DROPPING_PER_RUN * runs, MOST_DOUBT_OF_DROPPING)
 
 
 @dataclass(frozen=True)
@@ -171,15 +178,16 @@ class _Field:
                 continue
             extra = self.extra_cost(kept, rival)
             order = Claim("order", kept, rival, extra, extra.doubt_within(limit))
-            too_poor = self._too_poor(rival)
-            if too_poor.shown or (rank < place and not order.shown):
+            if order.shown:
+                yield order
+            elif (too_poor := self._too_poor(rival)).shown or rank < place:
                 yield too_poor
             else:
                 yield order
 
     def _too_poor(self, sample: Sample) -> Claim:
-        others = [each for each in self._scored if each is not sample and sample in self._scored]
-        if not others:
+        others = [each for each in self._scored if each is not sample]
+        if not others or sample not in self._scored:
             return Claim("too_poor", sample, sample)
         losses = {other: self.loss(sample, other) for other in others}
         other = min(

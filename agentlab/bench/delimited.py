@@ -50,22 +50,13 @@ def split_table(path: Path, text: str, key: str) -> Delimited | None:
         return None
     separator = heading[1] or heading[2] or _NO_SEPARATOR
     above = text.count("\n", 0, heading.start())
-    csv.field_size_limit(MOST_BYTES)
     body = text[heading.start() :]
-    # The library takes spaces after a closing quote for a fault.
-    body = re.sub(rf'(?m)(?<=") +(?={re.escape(separator)}|$)', "", body)
-    reader = csv.reader(io.StringIO(body), delimiter=separator, skipinitialspace=True, strict=True)
-    rows: list[Row] = []
-    line = above + 1
     try:
-        for cells in reader:
-            rows.append(Row(line, [cell.strip() for cell in cells]))
-            line = above + reader.line_num + 1
-    except csv.Error as error:
-        raise UserError(
-            f"{path}, line {line}, has a quote that is not closed, or text after one.",
-            hint='Put the whole cell in quotes, and double those inside it: "say ""yes"" now".',
-        ) from error
+        rows = _rows(path, body, separator, above)
+    except UserError:
+        # The library takes spaces after a closing quote for a fault.
+        trimmed = re.sub(rf'(?m)(?<=") +(?={re.escape(separator)}|$)', "", body)
+        rows = _rows(path, trimmed, separator, above)
     header = rows[0].cells
     # Files that were joined repeat their header.
     rows = [row for row in rows[1:] if any(row.cells) and row.cells != header]
@@ -76,3 +67,20 @@ def split_table(path: Path, text: str, key: str) -> Delimited | None:
                 hint=f"Put quotes around any cell that holds {separator!r}.",
             )
     return Delimited(path, separator, header, [Row(r.line, r.cells[: len(header)]) for r in rows])
+
+
+def _rows(path: Path, body: str, separator: str, lines_above: int) -> list[Row]:
+    csv.field_size_limit(MOST_BYTES)
+    reader = csv.reader(io.StringIO(body), delimiter=separator, skipinitialspace=True, strict=True)
+    rows = []
+    line = lines_above + 1
+    try:
+        for cells in reader:
+            rows.append(Row(line, [cell.strip() for cell in cells]))
+            line = lines_above + reader.line_num + 1
+    except csv.Error as error:
+        raise UserError(
+            f"{path}, line {line}, has a quote that is not closed, or text after one.",
+            hint='Put the whole cell in quotes, and double those inside it: "say ""yes"" now".',
+        ) from error
+    return rows

@@ -88,7 +88,9 @@ class Forecaster:
 
     def _guess(self, slot: Slot) -> Spend | None:
         estimate = self._workload.estimate(slot.configuration.profile.config, slot.case)
-        return estimate and self._spend(estimate.calls, estimate.duration_s / self._speed)
+        if estimate is None:
+            return None
+        return self._spend(estimate.calls, estimate.duration_s / self._speed)
 
     def _spend(
         self, calls: Iterable[tuple[Tariff, Usage]], duration_s: float, *, counted: bool = True

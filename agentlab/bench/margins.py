@@ -65,14 +65,20 @@ class Margins:
     def __init__(self, values: Mapping[str, ByCase], *, pooled: bool) -> None:
         self._summaries = {name: _Summary(by_case) for name, by_case in values.items()}
         self._pooled = pooled
+        self._known: dict[tuple[str, str], Margin] = {}
         self._freedom = sum(summary.freedom for summary in self._summaries.values())
         squares = sum(summary.squares for summary in self._summaries.values())
         self._variance = squares / self._freedom if self._freedom else 0.0
-        self.pass_mark = pass_mark(*values.values()) if pooled else None
+        self._pass_mark = pass_mark(*values.values()) if pooled else None
 
     def between(self, first: str, second: str) -> Margin:
         """`first` minus `second`, on the cases that both ran, each case counting alike."""
-        a, b = self._summaries[first], self._summaries[second]
+        if (first, second) not in self._known:
+            margin = self._margin(self._summaries[first], self._summaries[second])
+            self._known[first, second] = margin
+        return self._known[first, second]
+
+    def _margin(self, a: _Summary, b: _Summary) -> Margin:
         cases = [case for case in a.means if case in b.means]
         if not cases:
             return Margin(0, math.inf, 0)
@@ -87,9 +93,9 @@ class Margins:
                 return Margin(difference, math.inf, 0)
             variance = self._variance_of_mean(a, cases) + self._variance_of_mean(b, cases)
         error = math.sqrt(variance)
-        if self.pass_mark:
+        if self._pass_mark:
             runs = [sum(side.counts[case] for case in cases) for side in (a, b)]
-            error = max(error, least_error(self.pass_mark, runs))
+            error = max(error, least_error(self._pass_mark, runs))
         return Margin(difference, error, freedom, across_cases=len(cases) >= FEWEST_CASES)
 
     def _freedom_of(self, a: _Summary, b: _Summary) -> int:

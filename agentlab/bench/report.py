@@ -117,7 +117,8 @@ def build_report(
         pairs, metrics, simulated=simulated, tolerances=tolerances, looks=look_count
     )
     choice = decide(question, samples)
-    outcome, answer = None, []
+    outcome = None
+    answer: list[str] = []
     if gated is not None:
         asked = given_tolerances(question.tolerances, samples, metrics)
         outcome = gate(

@@ -7,6 +7,7 @@ at the results, and the bench ends when no further trial can change the answer.
 import math
 import random
 from collections.abc import Mapping, Sequence
+from itertools import islice
 
 from agentlab.bench.choice import Claim
 from agentlab.bench.comparison import Comparison, compare_pairs, metrics_of
@@ -37,9 +38,9 @@ def next_round(manifest: Manifest, samples: Sequence[Sample]) -> list[Slot]:
     sequence = manifest.sequence()
     queues = []
     for configuration, sample, finished in zip(manifest.configurations, samples, done, strict=True):
-        left = [(case, n) for case, n in sequence if (case.name, n) not in finished]
+        left = ((case, n) for case, n in sequence if (case.name, n) not in finished)
         more = max(wanted.get(sample, 0) - counts[sample], 0)
-        queues.append([manifest.slot(configuration, *place) for place in left[:more]])
+        queues.append([manifest.slot(configuration, *place) for place in islice(left, more)])
     return _interleaved(queues, seed=f"{manifest.seed}/{sum(counts.values())}")
 
 

@@ -93,7 +93,7 @@ class DossierWorkload:
         return replace(
             shared,
             request=case.input.strip(),
-            rubric=case.rubric and Rubric.load(case.rubric),
+            rubric=Rubric.load(case.rubric) if case.rubric else None,
             origin={**shared.origin, "question": case.input},
         )
 
