@@ -127,11 +127,13 @@ class Manifest(Record):
         ]
 
     def slot(self, configuration: Configuration, case: Case, number: int) -> Slot:
-        path = Path(case.name) if self.batch else self.level(configuration, case) / str(number)
-        return Slot(configuration, case, number, path)
+        level = self.level(configuration, case)
+        return Slot(configuration, case, number, level if self.batch else level / str(number))
 
     def level(self, configuration: Configuration, case: Case) -> Path:
-        """Where the passes of a configuration on a case are."""
+        """Where the passes of a configuration on a case are. In a batch, its only run."""
+        if self.batch:
+            return Path(case.name)
         return Path(configuration.name, case.name if len(self.cases) > 1 else "")
 
 
