@@ -9,7 +9,6 @@ from typer import Argument, Option
 
 from agentlab.data.options import ReadOptions
 from agentlab.data.questions import Question
-from agentlab.data.sources.scratch import removing_scratch_on_signal
 
 _PANEL = "How the data is read"
 
@@ -123,15 +122,14 @@ def with_reading_flags(command: Callable[..., None]) -> Callable[..., None]:
         for repeatable in ("where", "share"):
             given[repeatable] = tuple(given[repeatable] or ())
         reading = ReadOptions(**given)
-        with removing_scratch_on_signal():
-            try:
-                command(**arguments, reading=reading)
-            except Question as question:
-                from agentlab.cli.asking import ask, is_interactive
+        try:
+            command(**arguments, reading=reading)
+        except Question as question:
+            from agentlab.cli.asking import ask, is_interactive
 
-                if not is_interactive():
-                    raise
-                command(**arguments, reading=ask(question, reading))
+            if not is_interactive():
+                raise
+            command(**arguments, reading=ask(question, reading))
 
     with_flags.__signature__ = signature.replace(parameters=[*own, *flags])  # type: ignore[attr-defined]
     with_flags.__annotations__ = {p.name: p.annotation for p in [*own, *flags]}

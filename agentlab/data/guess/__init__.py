@@ -14,13 +14,12 @@ from agentlab.data.guess.flags import with_measure, with_other_flags
 from agentlab.data.guess.labels import choose_breakdowns, choose_customer, choose_product
 from agentlab.data.guess.ledgers import refuse_mixed_movements, sales_accounts
 from agentlab.data.guess.orders import Orders, names_an_order
-from agentlab.data.guess.revenue import choose_revenue, tax_of
+from agentlab.data.guess.revenue import NoRevenue, choose_revenue, tax_of
 from agentlab.data.guess.side_figures import side_figures
 from agentlab.data.guess.statuses import Statuses, among, find_statuses
 from agentlab.data.options import ReadOptions
 from agentlab.data.parsing.roles import SUBJECTS, Figure
 from agentlab.data.parsing.words import mentions
-from agentlab.data.questions import Doubt
 from agentlab.data.recipe import Choice, PerOrder, Recipe, quoted
 from agentlab.data.sources.notes import note
 from agentlab.data.sources.table import RawColumn, RawTable
@@ -29,7 +28,7 @@ _CHANGING_THE_REVENUE = (Figure.DISCOUNT, Figure.REFUND, Figure.TAX)
 
 
 def guess_recipe(table: RawTable, options: ReadOptions, *, need_revenue: bool = True) -> Recipe:
-    """With the flags in it. Unless the revenue is needed, a doubt about it leaves it out."""
+    """With the flags in it. Unless the revenue is needed, a table may have none."""
     accounts = None if options.measure else sales_accounts(table)
     statuses = Statuses([True] * len(table.sample)) if accounts else find_statuses(table, options)
     evidence = Evidence(Numbers(table, statuses.counted, options.decimal), Orders(table))
@@ -42,8 +41,8 @@ def guess_recipe(table: RawTable, options: ReadOptions, *, need_revenue: bool = 
             else _with_revenue(recipe, evidence, statuses, options)
         )
         recipe = settle_currency(priced, table, options)
-    except Doubt:
-        if need_revenue or options.measure:
+    except NoRevenue:
+        if need_revenue:
             raise
         recipe = recipe.edited(**side_figures(evidence.numbers, None, discounted=False))
     return with_other_flags(recipe, options, table)

@@ -23,6 +23,10 @@ TWIN_GAP = 0.01
 """Readings this close are not worth a question."""
 
 
+class NoRevenue(Doubt):
+    """No column looks like the revenue. The table may well be about something else."""
+
+
 @dataclass(frozen=True)
 class Revenue:
     amount: Amount
@@ -297,7 +301,7 @@ def _price_alone(evidence: Evidence) -> Revenue:
         return Revenue(products[0], why="The count and the price of the same thing.")
     is_ledger = any(amount.name in v.DEBIT for amount in unnamed)
     options = [] if is_ledger else [*products, *prices, *unnamed, *numbers.quantities]
-    raise Doubt(
+    raise NoRevenue(
         f"{table.name}: no column is clearly the revenue, among {listed(table.headers)}.",
         [Revenue(amount).answer for amount in options],
     )

@@ -19,7 +19,7 @@ _in_use: set[Path] = set()
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    with removing_scratch_on_signal(), TemporaryDirectory(prefix="agentlab-") as name:
+    with _removed_on_signal(), TemporaryDirectory(prefix="agentlab-") as name:
         folder = Path(name)
         _in_use.add(folder)
         try:
@@ -29,11 +29,8 @@ def scratch_folder() -> Iterator[Path]:
 
 
 @contextmanager
-def removing_scratch_on_signal() -> Iterator[None]:
-    """Only the main thread may catch a signal: enter this there before reading in another.
-
-    A program's own handler is left alone, since it ends the process by unwinding.
-    """
+def _removed_on_signal() -> Iterator[None]:
+    """For programs that use the API. One with its own handler, as the CLI has, ends by unwinding."""
     in_main_thread = threading.current_thread() is threading.main_thread()
     taken = [n for n in _ENDINGS if in_main_thread and signal.getsignal(n) == signal.SIG_DFL]
     for number in taken:

@@ -22,6 +22,7 @@ SAMPLE_RUNS = 40
 SHEET = "sheet"
 """The column added to a workbook's rows, to say which sheet each came from."""
 _MOST_LOOKED_AT = 200
+_WHOLE = re.compile(r"([0-9]{1,18})(?:\.0)?")
 _WEEKS = 53
 _SERIAL_NUMBERS = 10
 _MOST_WITNESSES = 2_000
@@ -53,9 +54,9 @@ class RawColumn:
     def figure(self) -> Figure:
         """By the header, unless the cells show "Sale" to be a number, or "Sales month" a month."""
         figure = figure_of(self.name)
-        if figure is not Figure.REVENUE or SPAN in self.name or self.share(str.isdecimal) < 1:
+        if figure is not Figure.REVENUE or SPAN in self.name or self.share(_WHOLE.fullmatch) < 1:
             return figure
-        values = sorted(int(cell) for cell in self.counts if cell.strip().isdecimal())
+        values = sorted(int(found[1]) for found in map(_WHOLE.search, self.counts) if found)
         low, high = values[0], values[-1]
         if is_time(self.name) and (high <= _WEEKS or (low in YEARS and high in YEARS)):
             return Figure.TIME

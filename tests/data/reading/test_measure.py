@@ -40,6 +40,7 @@ SUPERMARKET = (
         ("Total Visits,Total Orders,Order Value / 40,3,120", "Order Value", 120),
         ("nb_ventes,montant_ventes / 3,120", "montant_ventes", 120),
         ("Sales Year,Sales Region,Sale Date,Amount / 2025,3,45700,120", "Amount", 120),
+        ("Amount,Earnings year / 120,2025.0", "Amount", 120),
         ("point de vente,CA du mois / 12,120", "CA du mois", 120),
         ("Subtotal,Discount,Tax,Total / 100,10,18,108 / 50,,10,60", "Subtotal", 140),
         ("Date,Qty,Rate,Taxable Value,CGST,Invoice Value / 2025-01-05,2,5,10,1,11", "Taxable Value", 10),
