@@ -32,7 +32,10 @@ class Verification:
 
 
 def verify(
-    report: str | Path, data: str | Path | Sequence[str | Path], *, reading: ReadOptions | None = None
+    report: str | Path,
+    data: str | Path | Sequence[str | Path],
+    *,
+    reading: ReadOptions | None = None,
 ) -> Verification:
     """`data` is anything that `analyse` reads, or a report's folder. No model is called."""
     path = Path(report)

@@ -109,7 +109,8 @@ def test_a_report_that_counts_cancelled_orders_is_told_so_once():
 
 
 def test_a_doubtful_title_spares_a_figure_unless_its_neighbour_confirms_the_reading(shop):
-    table = "# Report\n\n## Discounted sales\n\n| Town | Revenue |\n|-|-|\n| Leeds | {:.2f} |\n| York | 12.34 |"
+    title = "# Report\n\n## Discounted sales\n\n"
+    table = title + "| Town | Revenue |\n|-|-|\n| Leeds | {:.2f} |\n| York | 12.34 |"
     assert verdicts(table.format(1234.56), shop) == ["unchecked", "unchecked"]
     assert verdicts(table.format(LEEDS.revenue.sum()), shop) == ["verified", "wrong"]
 
