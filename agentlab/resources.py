@@ -1,5 +1,7 @@
 """The prompts and samples that ship with the package."""
 
+import hashlib
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -8,7 +10,31 @@ from pathlib import Path
 from agentlab.errors import UserError
 
 SETTINGS_FILE = "agentlab.toml"
+UNFIT_PROMPT = (
+    "was edited for an earlier release, and is not used. Move your changes into a current prompt "
+    "(`agentlab init --prompt NAME` copies one; CHANGELOG.md says which), and delete it."
+)
+_PLACEHOLDER = re.compile(r"\{[a-z_]{3,}\}")
 _given_prompts: ContextVar[Mapping[str, str] | None] = ContextVar("prompts", default=None)
+# Release 0.1.0 copied these into every working folder, where they would hide their successors.
+_RELEASED_PROMPTS = {
+    "analyst": "e901bf612de309f5",
+    "analyst_builtin": "a34c52486325e7c0",
+    "analyst_repair": "3275e42d93790f58",
+    "analyst_sandbox": "436204aef0a51324",
+    "analyst_tool": "abb213d6484281fa",
+    "answer_format": "becf8701edda8d3d",
+    "judge": "482da49f15a7eefe",
+    "landing": "b463dd9c2cefee30",
+    "planner": "45b1e3be908d8f6a",
+    "researcher": "ded235fa648f8115",
+    "researcher_repair": "1b906246ebb42bff",
+    "retry": "ca5d83290305c2e1",
+    "tool_read": "9b68f852edb7799f",
+    "tool_search": "d640de994bc67afc",
+    "writer": "4597e3e72ddbb5c9",
+    "writer_repair": "68cfa44c73d88a75",
+}
 
 
 def bundled(name: str) -> Path:
@@ -19,13 +45,37 @@ def bundled(name: str) -> Path:
 
 
 def prompt(name: str) -> str:
-    """A prompt's text. A copy beside the settings file, as `init` writes it, wins."""
+    """A prompt's text. The user's edit of it, in `prompts/` beside the settings file, wins."""
     if (given := _given_prompts.get()) and name in given:
         return given[name]
-    edited = Path("prompts", f"{name}.md")
-    if Path(SETTINGS_FILE).is_file() and edited.is_file():
-        return read_text(edited).strip()
-    return read_text(bundled("prompts") / edited.name).strip()
+    edited = _edited_prompt(name)
+    return edited if edited is not None and _fits(name, edited) else _bundled_prompt(name)
+
+
+def unfit_prompts() -> list[Path]:
+    """The user's edits that no agent can use: of a retired prompt, or without its placeholders."""
+    edits = {name: _edited_prompt(name) for name in _RELEASED_PROMPTS}
+    unfit = (name for name, text in edits.items() if text is not None and not _fits(name, text))
+    return [Path("prompts", f"{name}.md") for name in unfit]
+
+
+def _edited_prompt(name: str) -> str | None:
+    path = Path("prompts", f"{name}.md")
+    if not Path(SETTINGS_FILE).is_file() or not path.is_file():
+        return None
+    text = read_text(path).strip()
+    digest = hashlib.sha256(text.encode()).hexdigest()[:16]
+    return None if digest == _RELEASED_PROMPTS.get(name) else text
+
+
+def _fits(name: str, text: str) -> bool:
+    if not (bundled("prompts") / f"{name}.md").is_file():
+        return False
+    return all(placeholder in text for placeholder in _PLACEHOLDER.findall(_bundled_prompt(name)))
+
+
+def _bundled_prompt(name: str) -> str:
+    return (bundled("prompts") / f"{name}.md").read_text(encoding="utf-8").strip()
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from agentlab.cost.prices import Prices, today
 from agentlab.errors import AgentlabError
 from agentlab.model.choice import gemini_key, run_config, uses_vertex
 from agentlab.registry import Registry
-from agentlab.resources import SETTINGS_FILE
+from agentlab.resources import SETTINGS_FILE, UNFIT_PROMPT, unfit_prompts
 
 _SANDBOXES = ("local", "container")
 
@@ -35,6 +35,7 @@ def diagnose() -> list[Check]:
     found = Path(SETTINGS_FILE).is_file()
     detail = "read from this folder" if found else "none here; `agentlab init` writes one"
     checks.append(Check("settings", SETTINGS_FILE, "ok" if found else "absent", detail))
+    checks += [Check("prompt", str(path), "broken", UNFIT_PROMPT) for path in unfit_prompts()]
     return [*checks, *_sandboxes(registry, settings), *_prices(settings)]
 
 

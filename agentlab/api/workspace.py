@@ -1,11 +1,12 @@
-"""A folder to work in: samples, ADK agents, prompts, and settings that change nothing yet."""
+"""A folder to work in: samples, ADK agents, and settings that change nothing yet."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from agentlab.config import Settings
+from agentlab.errors import UserError
 from agentlab.model.choice import DEFAULTS
 from agentlab.resources import SETTINGS_FILE, bundled
 
@@ -16,16 +17,23 @@ class Workspace:
     kept: list[str]
 
 
-def init_workspace(directory: Path) -> Workspace:
+def init_workspace(directory: Path, prompts: Sequence[str] = ()) -> Workspace:
+    """Only the prompts asked for are copied: a copy stops following upgrades."""
     files = {SETTINGS_FILE: "\n".join(_settings_lines()).encode()}
-    for source, prefix in ((bundled("samples"), ""), (bundled("prompts"), "prompts/")):
-        for path in sorted(source.rglob("*")):
-            relative = path.relative_to(source)
-            # Running the agents of a checkout leaves caches and conversations beside them.
-            if path.is_file() and not any(
-                p.startswith((".", "__pycache__")) for p in relative.parts
-            ):
-                files[prefix + relative.as_posix()] = path.read_bytes()
+    samples = bundled("samples")
+    for path in sorted(samples.rglob("*")):
+        relative = path.relative_to(samples)
+        # Running the agents of a checkout leaves caches and conversations beside them.
+        is_a_leftover = any(part.startswith((".", "__pycache__")) for part in relative.parts)
+        if path.is_file() and not is_a_leftover:
+            files[relative.as_posix()] = path.read_bytes()
+    known = {path.stem: path for path in sorted(bundled("prompts").glob("*.md"))}
+    for name in prompts:
+        if name not in known:
+            raise UserError(
+                f"No prompt is named {name!r}.", hint=f"Choose among {', '.join(known)}."
+            )
+        files[f"prompts/{name}.md"] = known[name].read_bytes()
     workspace = Workspace([], [])
     for name, content in files.items():
         target = directory / name

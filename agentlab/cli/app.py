@@ -32,6 +32,7 @@ COMMANDS = (
     "init",
     "doctor",
 )
+_USE_A_MODEL = ("analyse", "ask", "bench", "dossier", "resume")
 
 
 class Commands(TyperGroup):
@@ -120,9 +121,17 @@ app = typer.Typer(
 
 @app.callback()
 def main(
+    context: typer.Context,
     version: Annotated[
         bool,
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
     """Checked numbers about LLM agents: benches, costs and verified sales reports."""
+    if context.invoked_subcommand in _USE_A_MODEL:
+        from agentlab.render.console import notice, show_warnings
+        from agentlab.resources import UNFIT_PROMPT, unfit_prompts
+
+        show_warnings()
+        for path in unfit_prompts():
+            notice(f"{path} {UNFIT_PROMPT}")

@@ -1,6 +1,7 @@
 """Every model call of a run: replay, retry, pace, budget, journal, provider."""
 
 import asyncio
+import logging
 import math
 import random
 from collections.abc import AsyncIterator, Mapping, Sequence
@@ -19,11 +20,14 @@ from agentlab.model.budget import Budget, Hold
 from agentlab.model.lanes import Lanes
 from agentlab.model.limits import Pace
 from agentlab.model.provider import Provider, ProviderError
-from agentlab.model.requests import TRANSIENT, Turn
+from agentlab.model.requests import MAX_ATTEMPTS, TRANSIENT, Turn
 from agentlab.runs import events
 from agentlab.runs.journal import Journal
 
 _LONGEST_RETRY_DELAY_S = 600
+_QUIET_FOR_S = 10
+_log = logging.getLogger(__name__)
+_log.addHandler(logging.NullHandler())
 
 
 class Gateway:
@@ -45,6 +49,7 @@ class Gateway:
         self._call_ids = count(journal.run.last_call_id + 1)
         self._in_flight: set[Hold] = set()
         self._call_ended = asyncio.Event()
+        self._warned_at_s = -math.inf
         self._halt: AgentlabError | None = None
 
     @asynccontextmanager
@@ -94,6 +99,7 @@ class Gateway:
             backoff_s = doubled * random.uniform(0.5, 1) if step.outcome in TRANSIENT else 0
             if not turn.retry_after(step):
                 raise AgentFailed(step.outcome, step.detail)
+            self._warn_of_retry(turn, step)
         return step
 
     async def use_tool(
@@ -123,6 +129,19 @@ class Gateway:
     def ran_short(self, task: str) -> bool:
         """Whether this agent was made to land for lack of money."""
         return any(r.short_of_money and r.task == task for r in self.journal.run.replies.values())
+
+    def _warn_of_retry(self, turn: Turn, flaw: replies.Flaw) -> None:
+        """One passing fault is not worth a line. A wait that goes on is."""
+        goes_on = flaw.outcome == "no_reply" or (flaw.outcome in TRANSIENT and turn.attempt > 2)
+        if goes_on and self.journal.now() - self._warned_at_s > _QUIET_FOR_S:
+            self._warned_at_s = self.journal.now()
+            _log.warning(
+                "%s: %s. Trying again (attempt %d of %d).",
+                turn.choice.model,
+                flaw.detail,
+                turn.attempt,
+                MAX_ATTEMPTS,
+            )
 
     def _affords_another_turn(self, turn: Turn) -> bool:
         """Whether every running agent could still land after this call."""

@@ -3,7 +3,6 @@
 import hashlib
 import math
 import re
-import string
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -12,6 +11,7 @@ from google.genai import types
 from pydantic import BaseModel
 
 from agentlab.model.agent import Agent, json_schema
+from agentlab.model.budget import most_tokens_in
 from agentlab.model.choice import may_think_unasked, thinking_level
 from agentlab.model.provider import Request
 from agentlab.model.replies import TOO_LONG, Flaw, tool_calls
@@ -46,7 +46,6 @@ _LIMIT_FOR_UNKNOWN_THINKING = 8_192
 _NAMES_THE_OUTPUT_LIMIT = re.compile(r"max_(?:completion_|new_)?tokens|in the completion")
 # Gemini reruns failed code up to five times, and is billed each time for what it rereads.
 _CODE_STEPS = 6
-_WORD_BYTES = (string.ascii_letters + " ").encode()
 
 
 def usual_output(answer_tokens: int, choice: ModelChoice) -> int:
@@ -147,10 +146,8 @@ class Turn:
             self.most_input += len(self._correction.encode())
 
     def _bound_input(self, text: bytes) -> int:
-        # Prose runs near 4 characters a token; digits and signs can take a token each.
-        signs = len(text.translate(None, _WORD_BYTES))
         files = sum(len(p.inline_data.data or b"") for p in self.agent.message if p.inline_data)
-        tokens = math.ceil((len(text) - signs) / 2.5) + signs + files
+        tokens = most_tokens_in(text) + files
         return _CODE_STEPS * (tokens + self.least_output) if self.agent.code_execution else tokens
 
     def request(self, output_tokens: int) -> Request:

@@ -1,6 +1,7 @@
 """Results go to stdout; progress, notices and errors go to stderr."""
 
 import json
+import logging
 import os
 
 from rich.console import Console
@@ -28,6 +29,19 @@ def plain(text: str, style: str = "") -> Text:
 
 def notice(text: str, style: str = "yellow") -> None:
     err.print(plain(text, style), soft_wrap=True)
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        notice(record.getMessage())
+
+
+_NOTICES = _Notices()
+
+
+def show_warnings() -> None:
+    """What the gateway logs, such as a service that does not answer, reaches stderr."""
+    logging.getLogger("agentlab").addHandler(_NOTICES)
 
 
 def print_error(cause: str, remedy: str, *, label: str = "Error") -> None:

@@ -91,6 +91,7 @@ def test_init_writes_settings_that_change_nothing_until_uncommented(cli):
 
 def test_init_keeps_edits_and_an_edited_prompt_is_used(cli, gemini):
     cli("init")
+    cli("init", "--prompt", "planner")
     Path("prompts/planner.md").write_text("Plan {briefly}.")
     assert cli("init", "--json").json["written"] == []
     assert cli("dossier", "--case", "vendors").code == 0

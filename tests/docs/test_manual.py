@@ -7,6 +7,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from itertools import takewhile
 from pathlib import Path
 
 import pytest
@@ -31,7 +32,8 @@ def commands(page, language):
     [page for page in PAGES if commands(page, "sh") and page != PLUGINS],
     ids=lambda p: p.name,
 )
-def test_the_commands_of_a_page_run_in_order(cli, page):
+def test_the_commands_of_a_page_run_in_order(cli, page, monkeypatch):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     cli("init")
     shutil.copytree(ROOT / "samples", "samples")
     for words in commands(page, "sh"):
@@ -46,7 +48,8 @@ def test_the_other_commands_use_flags_that_exist(page):
         re.findall(r"## agentlab (\w+)\n(.*?)(?=\n## |\Z)", command_reference(), re.DOTALL)
     )
     for name, *words in commands(page, "console"):
-        assert all(word in sections[name] for word in words if word.startswith("--")), words
+        own = takewhile(lambda word: word != "--", words)
+        assert all(word in sections[name] for word in own if word.startswith("--")), words
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

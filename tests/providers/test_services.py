@@ -178,3 +178,9 @@ def test_empty_credit_stops_a_dossier_so_that_it_can_be_resumed(cli, server):
     assert "agentlab resume" in result.stderr
     lines = map(json.loads, Path("run/journal.jsonl").read_text("utf-8").splitlines())
     assert [line["outcome"] for line in lines if line["kind"] == "call"] == ["no_credit"]
+
+
+def test_a_service_that_keeps_failing_is_announced_while_it_is_retried(cli, server):
+    server.answer = lambda _: (503, {"error": {"message": "Loading"}})
+    result = cli("dossier", "--model", "all=openai:mine")
+    assert "mine: 503 Loading. Trying again (attempt 3 of 8)." in result.stderr
