@@ -86,6 +86,12 @@ def test_a_typed_figure_gets_one_repair(ask, gemini):
         ),
         ("Revenue in the North was €2,100.", "was ~~€2,100~~ €2,935 [corrected].", "wrong", 1),
         ("{f1} has 37 rivals.", "Oak desk has 37 [unchecked] rivals.", "unchecked", 0),
+        (
+            "Product_AB made €1,234.50.",
+            "€1,234.50 [this is: revenue, Product = Lamp",
+            "unchecked",
+            0,
+        ),
         ("{f1} made {f77}.", "made ~~{f77}~~ [not in the data].", "wrong", 1),
         ("Product_ZZ made {f2}.", "~~Product_ZZ~~ [not in the data] made", "wrong", 1),
         ("Product_AB made {f2}.", "€1,700 [this is: revenue, Product = Oak desk", "unchecked", 0),
@@ -97,6 +103,12 @@ def test_what_the_repair_leaves_is_checked_and_marked(ask, typed, printed, verdi
     assert printed in outcome.json["answer"]
     assert (outcome.json["checks"][verdict], outcome.json["calls"]) == (1, 3)
     assert outcome.code == exit_code
+
+
+def test_a_false_rank_in_words_is_struck(ask):
+    said = answering("South leads, with {f5}.")
+    outcome = ask(querying(get=["revenue"], by=["Region"]), said, question="Which region leads?")
+    assert (outcome.code, outcome.json["answer"]) == (1, "South ~~leads~~ [wrong], with €700.")
 
 
 def test_dates_and_the_numbers_of_the_question_are_no_figures(ask):

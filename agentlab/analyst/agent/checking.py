@@ -1,15 +1,24 @@
 """What to ask a model to repair, and how to mark what is still wrong after that."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import TYPE_CHECKING, Literal
 
 from agentlab.analyst.agent.printed import is_among
 from agentlab.analyst.agent.prose import Piece, Prose
 from agentlab.analyst.agent.references import References
 from agentlab.analyst.agent.wording import phrase
+from agentlab.data.facts import Fact
+from agentlab.figures.numbers import Number
 
+if TYPE_CHECKING:
+    from agentlab.verify import Claim
+
+# One character for another, so that the checker's offsets are the text's own.
 _WITHOUT_MARKUP = str.maketrans(dict.fromkeys("`~|<>[]", " "))
 
 
@@ -29,8 +38,9 @@ class Checks:
 class _Verdict:
     start: int
     end: int
-    standing: str
+    standing: Literal["verified", "wrong", "unchecked", "from_code"]
     correction: str | None = None
+    copied_from: Fact | None = None
 
 
 def problems(references: References, text: str, computed: set[Decimal]) -> Iterator[str]:
@@ -52,6 +62,8 @@ class Checker:
         self.references = references
         self.computed = computed
         self.note_numbers: dict[str, int] = {}
+        self.has_a_real_figure = False
+        """Whether any figure so far was found to come from the data."""
         self._standings: Counter[str] = Counter()
 
     @property
@@ -61,55 +73,92 @@ class Checker:
     def prose(self, text: str) -> Prose:
         pieces = list(self.references.pieces(text))
         misplaced = {fact.id for fact, _ in self.references.misplaced(text)}
+        claims = self._claims(pieces)
         finished: list[Piece] = []
-        for piece, verdicts in zip(pieces, self._verdicts(pieces), strict=True):
+        offset = 0
+        for piece in pieces:
             if piece.source == "typed":
-                finished.extend(self._marked(piece.text, verdicts))
-                continue
-            finished.append(piece)
-            if piece.source == "struck":
-                self._standings["wrong"] += 1
-                finished.append(self._remark("invented"))
-            elif piece.fact:
-                self.note_numbers.setdefault(piece.fact.id, len(self.note_numbers) + 1)
-                self._standings["unchecked" if piece.fact.id in misplaced else "verified"] += 1
-                if piece.fact.id in misplaced:
-                    finished.append(self._remark("misplaced", label=piece.fact.label))
+                finished.extend(
+                    self._marked(piece.text, self._verdicts(piece.text, offset, claims))
+                )
+            else:
+                finished.extend(self._counted(piece, misplaced))
+            offset += len(piece.text)
         return Prose([piece for piece in finished if piece.text], self.note_numbers)
 
-    def _verdicts(self, pieces: Sequence[Piece]) -> Iterator[list[_Verdict]]:
-        """For each piece, the verdicts on what was typed in it. Code's pieces are only context."""
-        for piece in pieces:
-            yield self._on_typed_figures(piece.text, []) if piece.source == "typed" else []
+    def _claims(self, pieces: Sequence[Piece]) -> list[Claim]:
+        """The checker reads code's pieces only as the context of what was typed."""
+        from agentlab.verify import check_text
 
-    def _on_typed_figures(self, text: str, claims: list[_Verdict]) -> list[_Verdict]:
-        """A figure that the checker passed over is unchecked, and never left unmarked."""
-        verdicts = [claim for claim in claims if claim.standing == "wrong"]
+        whole = "".join(piece.text for piece in pieces).translate(_WITHOUT_MARKUP)
+        claims = check_text(whole, self.references.tool.dataset)
+        # "It leads" may be true of a query's region or year, which the sentence does not repeat.
+        judges_words = not any(piece.fact and _is_narrowed(piece.fact) for piece in pieces)
+        return [claim for claim in claims if judges_words or any(map(str.isdigit, claim.text))]
+
+    def _verdicts(self, text: str, offset: int, claims: Sequence[Claim]) -> list[_Verdict]:
+        """On each typed figure, even one that the checker passed over, and on each wrong word."""
+        own = [
+            _Verdict(claim.start - offset, claim.end - offset, claim.verdict, claim.correction)
+            for claim in claims
+            if offset <= claim.start and claim.end <= offset + len(text)
+        ]
+        verdicts = []
         for figure in self.references.typed_figures(text):
-            found = {c.standing for c in claims if c.start < figure.end and figure.start < c.end}
-            if "wrong" not in found:
-                otherwise = "from_code" if is_among(figure, self.computed) else "unchecked"
-                standing = "verified" if "verified" in found else otherwise
-                verdicts.append(_Verdict(figure.start, figure.end, standing))
+            claim = next((c for c in own if c.start < figure.end and figure.start < c.end), None)
+            verdicts.append(self._verdict(figure, claim))
+        in_words = (c for c in own if not any(map(str.isdigit, text[c.start : c.end])))
+        verdicts.extend(claim for claim in in_words if claim.standing == "wrong")
         return sorted(verdicts, key=lambda verdict: verdict.start)
+
+    def _verdict(self, figure: Number, claim: _Verdict | None) -> _Verdict:
+        if claim and claim.standing == "verified":
+            return claim
+        source = self.references.source_of(figure)
+        # A true copy is not "corrected" for want of the filter that its sentence leaves out.
+        if claim and claim.standing == "wrong" and not (source and _is_narrowed(source)):
+            return claim
+        if is_among(figure, self.computed):
+            return _Verdict(figure.start, figure.end, "from_code")
+        return _Verdict(figure.start, figure.end, "unchecked", copied_from=source)
+
+    def _counted(self, piece: Piece, misplaced: set[str]) -> Iterator[Piece]:
+        yield piece
+        if piece.source == "struck":
+            self._standings["wrong"] += 1
+            yield self._remark("invented")
+        elif piece.fact:
+            self.has_a_real_figure = True
+            self.note_numbers.setdefault(piece.fact.id, len(self.note_numbers) + 1)
+            self._standings["unchecked" if piece.fact.id in misplaced else "verified"] += 1
+            if piece.fact.id in misplaced:
+                yield self._remark("misplaced", label=piece.fact.label)
 
     def _marked(self, text: str, verdicts: list[_Verdict]) -> Iterator[Piece]:
         done = 0
         for verdict in verdicts:
             self._standings[verdict.standing] += 1
+            is_real = verdict.standing in ("verified", "from_code")
+            self.has_a_real_figure |= is_real or bool(verdict.copied_from or verdict.correction)
             if verdict.standing == "verified" or verdict.start < done:
                 continue
-            if verdict.standing != "wrong":
-                yield Piece(text[done : verdict.end])
-                yield self._remark(verdict.standing)
-            else:
+            if verdict.standing == "wrong":
                 yield Piece(text[done : verdict.start])
                 yield Piece(text[verdict.start : verdict.end], "struck")
                 if verdict.correction:
                     yield Piece(f" {verdict.correction}", "remark")
                 yield self._remark("corrected" if verdict.correction else "wrong")
+            else:
+                yield Piece(text[done : verdict.end])
+                source = verdict.copied_from
+                name = "misplaced" if source else verdict.standing
+                yield self._remark(name, label=source.label if source else "")
             done = verdict.end
         yield Piece(text[done:])
 
     def _remark(self, name: str, **values: str) -> Piece:
         return Piece(f" [{phrase(name, self.references.tool.book.lang, **values)}]", "remark")
+
+
+def _is_narrowed(fact: Fact) -> bool:
+    return bool(fact.filters or fact.period)

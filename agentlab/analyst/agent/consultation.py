@@ -128,7 +128,6 @@ class Consultation:
             prompts.append("analyst_own_code")
         elif self.executor:
             tools["run_python"] = (prompt("tool_python"), Script)
-        self._in_the_brief = len(self.queries.shown)
         return Brief(
             instruction="\n\n".join(map(prompt, prompts)),
             message=message,
@@ -140,25 +139,26 @@ class Consultation:
 
     def _bare(self, run: Run, failure: str | None) -> Contribution:
         model = run.config.models["analyst"].model
-        asked = self.queries.shown[self._in_the_brief :]
+        asked = self.queries.asked
         account = "\n\n".join(account_of(model, self.queries, asked, run.executions, failure))
         return Contribution(model, run.simulated, account, failure)
 
     def _written(self, bare: Contribution, said: Texts, checker: Checker) -> Contribution:
-        answer = said["answer"][0] if self.references.question and "answer" in said else None
-        written = replace(
-            bare,
-            answer=checker.prose(answer) if answer else None,
-            summary=checker.prose(said["summary"][0]) if "summary" in said else None,
-            trends=[checker.prose(_unlisted(text)) for text in said.get("trends", ())],
-            recommendations=[
-                checker.prose(_unlisted(text)) for text in said.get("recommendations", ())
-            ],
+        if self.references.question and "answer" in said:
+            [answer] = said["answer"]
+            prose = checker.prose(answer)
+            cautions = self._cautions(answer, checker)
+            queries = self._queries_in_words(answer)
+            bare = replace(bare, answer=prose, queries=queries, cautions=cautions)
+        summary, trends, advice = (
+            [checker.prose(_unlisted(text)) for text in said.get(name, ())]
+            for name in ("summary", "trends", "recommendations")
         )
         return replace(
-            written,
-            queries=self._queries_in_words(answer) if answer else [],
-            cautions=self._cautions(answer, checker) if answer else [],
+            bare,
+            summary=summary[0] if summary else None,
+            trends=trends,
+            recommendations=advice,
             notes=[self.queries.book.facts[each] for each in checker.note_numbers],
             checks=checker.checks,
         )
@@ -167,13 +167,12 @@ class Consultation:
         """Those that it cites, or else all that the model asked."""
         cited = self.references.cited(answer)
         used = [shown for shown in self.queries.shown if any(f in shown.facts for f in cited)]
-        queries = (shown.result.query for shown in used or self.queries.shown[self._in_the_brief :])
+        queries = (shown.result.query for shown in used or self.queries.asked)
         words = dict.fromkeys(describe(query, self.lang) for query in queries)
         return [phrase("computed", self.lang, query=each) for each in words]
 
     def _cautions(self, answer: str, checker: Checker) -> list[str]:
-        checks = checker.checks
-        if not self.references.cited(answer) and not checks.verified + checks.from_code:
+        if not checker.has_a_real_figure:
             return [phrase("no_figure", self.lang)]
         ignored = dict.fromkeys(subject.text for subject in self.references.ignored_by(answer))
         return [phrase("ignored", self.lang, subject=text) for text in ignored]

@@ -45,13 +45,12 @@ class Dialogue:
 
     async def run(self) -> Texts:
         """Raises `AgentFailed` if the model gives no text."""
-        in_the_brief = len(self.tools.queries.shown)
         async with self.gateway.task(TASK, "analysis", title="Analysis"):
             said = await self._ask(TASK, self.brief.message)
             faults = self._problems(said)
             if not faults:
                 return said
-            results = (shown.listing for shown in self.tools.queries.shown[in_the_brief:])
+            results = (shown.listing for shown in self.tools.queries.asked)
             parts = {
                 "results": "\n\n".join(results),
                 "your_text": "\n".join(f"{name}: {text}" for name in said for text in said[name]),

@@ -89,6 +89,8 @@ class QueryTool:
         self.targets = targets
         self.book = FactBook(dataset, lang)
         self.shown: list[Shown] = []
+        self.asked: list[Shown] = []
+        """Those of `shown` that the model asked for itself."""
         self.texts_shown: dict[str, str] = {}
         """By id, each fact as the model read it."""
 
@@ -102,7 +104,8 @@ class QueryTool:
             raise QueryError(f"{error.column!r} has no such value.", hint=hint) from None
         if query.period:
             covered_days(self.dataset, query.period)
-        return self.show(query).listing
+        self.asked.append(self.show(query))
+        return self.asked[-1].listing
 
     def show(self, query: Query, most_rows: int = _MOST_ROWS) -> Shown:
         usual = _USUAL_ROWS if query.ranking else most_rows

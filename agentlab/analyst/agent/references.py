@@ -115,6 +115,15 @@ class References:
             and not any(start <= number.digits[0] < end for start, end in spans)
         ]
 
+    def source_of(self, figure: Number) -> Fact | None:
+        """The fact of which a typed figure is an exact copy, if only one fits."""
+        lang, sources = self.tool.book.lang, {}
+        for fact in (self.tool.book.facts[each] for each in self.tool.texts_shown):
+            shown = find_numbers(fact.text, lang) if fact.kind != "rank" else []
+            if [(n.value, n.is_percent) for n in shown] == [(figure.value, figure.is_percent)]:
+                sources[fact.label] = fact
+        return sources.popitem()[1] if len(sources) == 1 else None
+
     def misplaced(self, text: str) -> Iterator[tuple[Fact, Subject]]:
         """The figures of each sentence that names a member or a year, and cites nothing on it."""
         for sentence in _SENTENCE_END.split(text):
