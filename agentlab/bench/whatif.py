@@ -4,6 +4,7 @@ import heapq
 import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from statistics import fmean
 from typing import TypeVar
 
@@ -16,6 +17,7 @@ from agentlab.dossier.schedule import (
     pieces_of,
     research_name,
     share_of,
+    sized,
 )
 from agentlab.dossier.schemas import Finding, Plan, Research, Section
 from agentlab.errors import UserError
@@ -141,6 +143,8 @@ def _jobs(run: Run, recorded: Plan, parallel: int, tasks: int) -> Iterator[Job]:
     written = pieces_of(recorded, config)
     # Each piece takes the time of the recorded ones that it stands for, by its share of findings.
     for piece in pieces_of(plan, config.model_copy(update={"parallel": parallel})):
+        rivals = {n: plan.sections[n - 1].tasks for n in piece.shares_with}
+        piece = sized(piece, {n: sum(len(found[origin[t]]) for t in rivals[n]) for n in rivals})
         section = sections_from.get(piece.sections[-1], DECISION)
         alike = [old for old in written if old.sections[-1] == section]
         names = [old.name for old in alike]
@@ -149,7 +153,7 @@ def _jobs(run: Run, recorded: Plan, parallel: int, tasks: int) -> Iterator[Job]:
         by_tasks = len(piece.needs) / len(alike[0].needs) / piece.parts
         share = len(now) / before if before else by_tasks
         if share and any(name in run.spans for name in names):
-            needs = [research_name(number) for number in piece.needs]
+            needs = list(map(research_name, dict.fromkeys(chain(piece.needs, *rivals.values()))))
             seconds = _effort(run, names).seconds(share)
             yield Job(
                 piece.name, "synthesis", piece.title, needs, seconds, prose_tokens({section: now})

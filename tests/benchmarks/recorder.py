@@ -4,7 +4,7 @@
     python -m tests.benchmarks.recorder litellm/bin/litellm
 
 One client calls one loopback server directly, through the recorder and through LiteLLM, in turn, so
-that the three meet the same noise. Without an argument, LiteLLM is left out.
+that the three meet the same noise. Without an argument, memory is measured in LiteLLM's place.
 """
 
 import asyncio
@@ -16,14 +16,14 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 from urllib.parse import urlsplit
 
 import psutil
 
-CALLS = 200
+CALLS = 100
 STREAMS = 200
 KEY = "sk-benchmark-only-0123456789abcdef0123456789"
 USAGE = {"prompt_tokens": 900, "completion_tokens": 100, "total_tokens": 1000}
@@ -203,9 +203,12 @@ def main():
         running([*MYSELF, "--serve"], stdout=subprocess.PIPE) as server,
     ):
         upstream = f"http://127.0.0.1:{int(server.stdout.readline())}/v1"
-        with litellm(program, upstream, folder) if program else nullcontext() as rival:
-            others = {"direct": upstream} | ({"LiteLLM": rival} if rival else {})
-            record(folder, upstream, "--time", json.dumps(others))
+        others = {"direct": upstream}
+        if program:
+            with litellm(program, upstream, folder) as rival:
+                record(folder, upstream, "--time", json.dumps(others | {"LiteLLM": rival}))
+            return
+        record(folder, upstream, "--time", json.dumps(others))
         for events in (100, 1000, 4000):
             record(folder, upstream, "--streams", str(events))
 
