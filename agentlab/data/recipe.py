@@ -83,6 +83,8 @@ class Join(_Part):
     """The name of another of the files, without its extension."""
     on: dict[str, str]
     """For each key, the column of the rows so far and the column of that table."""
+    keep_unmatched: bool = False
+    """Also keeps that table's rows to which nothing refers, such as orders without lines."""
     why: str = ""
 
 
@@ -119,8 +121,8 @@ class Recipe(_Part):
     all_rows: bool = False
     where: Texts = ()
     """As `--where` takes them."""
-    start: str | None = Field(None, alias="from")
-    end: str | None = Field(None, alias="to")
+    start: str | None = Field(default=None, alias="from")
+    end: str | None = Field(default=None, alias="to")
 
     revenue: Choice | None = None
     """Before `deduct`. Its plain sum is where the bridge starts."""
@@ -142,7 +144,7 @@ class Recipe(_Part):
 
     per_order: PerOrder | None = None
     join: tuple[Join, ...] = ()
-    deduct: tuple[Deduction, ...] = Field((), max_length=8)
+    deduct: tuple[Deduction, ...] = Field(default=(), max_length=8)
     leave_out: tuple[LeaveOut, ...] = ()
 
     def edited(self, **changes: Any) -> Self:

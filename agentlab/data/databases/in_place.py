@@ -13,7 +13,6 @@ from agentlab.data.databases.server import Server
 from agentlab.data.databases.tables import DATES, NUMBERS, ServerTable, as_decimal
 from agentlab.data.dataset import Grain, Kind
 from agentlab.data.execution.account import Loaded
-from agentlab.data.execution.local import NO_AMOUNT
 from agentlab.data.execution.plan import plan_rows
 from agentlab.data.execution.remarks import Remarks
 from agentlab.data.execution.scope import ROWS
@@ -97,9 +96,8 @@ class ServerSource:
             return self.table.value(header)
         return self._parsed_number(header, essential) if kind == "number" else self._date(header)
 
-    def unreadable(self, header: str) -> exp.Expr:
-        is_missing = self.typed(header, "number", essential=True).is_(exp.null())
-        return exp.and_(is_missing, self._text(header).isin(*NO_AMOUNT).not_())
+    def written(self, header: str) -> exp.Expr:
+        return exp.cast(self.table.cell(header), "text")
 
     def date_of(self, year: str, month: str, day: str | None) -> exp.Expr:
         parts = [year, month, *filter(None, [day])]
@@ -118,7 +116,7 @@ class ServerSource:
         return self.table.relation.copy()
 
     def _text(self, header: str) -> exp.Expr:
-        return exp.Trim(this=exp.cast(self.table.cell(header), "text"))
+        return exp.Trim(this=self.written(header))
 
     def _matches(self, text: exp.Expr, pattern: str) -> exp.Expr:
         # Snowflake has no groups without capture.

@@ -66,6 +66,8 @@ class TableCache:
         """Makes room for `STORED`: on disk for large files, so that memory stays bounded."""
         place = str(workspace.folder / "store.duckdb") if self.is_large else ":memory:"
         workspace.fetch(f"ATTACH IF NOT EXISTS {literal(place)} AS store")
+        # No query depends on the order of the rows, and keeping it nearly doubles a large load.
+        workspace.fetch(f"SET preserve_insertion_order = {not self.is_large}")
 
     def keep(self, workspace: Workspace, loaded: Loaded) -> None:
         if not self.is_large:

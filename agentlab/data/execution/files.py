@@ -18,6 +18,7 @@ from agentlab.data.execution.joining import (
     counted_once_per_order,
     join_remarks,
     join_tables,
+    joins_for,
     unreferenced,
 )
 from agentlab.data.execution.labels import merge_labels
@@ -56,6 +57,10 @@ class FileLoader:
         stated = self.chooser.users_recipe(_own_headers(sales))
         joins = stated.join if stated else ()
         joined = proving(lambda: join_tables(sales, stacks, joins, self.workspace))
+        if joined.lookups:
+            joins = proving(lambda: joins_for(self.chooser.recipe(joined.table, stated), joined))
+            if joins != tuple(lookup.join for lookup in joined.lookups):
+                joined = proving(lambda: join_tables(sales, stacks, joins, self.workspace))
         return proving(lambda: self._load(joined, stacks, stated))
 
     def _open(self, paths: Sequence[str]) -> list[Stack]:
@@ -116,11 +121,13 @@ class FileLoader:
         if loaded := self.cache.attach(self.workspace, recipe):
             return loaded
         self.cache.create(self.workspace)
-        try:
-            self._store(rows)
-        except duckdb.ConversionException:
+        if self._failure_to_store(rows):
             rows, layout = plan_rows(recipe, FileSource(table, cells, wide=True))
-            self._store(rows)
+            if failure := self._failure_to_store(rows):
+                raise UserError(
+                    f"{table.name}: the recipe cannot be computed: {failure}",
+                    hint="Check that its expressions do not mix numbers, texts and dates.",
+                )
         merge_labels(self.workspace, STORED, table, layout)
         remarks = self.chooser.remarks + self._stack_remarks(joined.sales, layout)
         remarks += join_remarks(joined, stacks, self.workspace)
@@ -144,8 +151,12 @@ class FileLoader:
             join=tuple(lookup.join for lookup in joined.lookups),
         )
 
-    def _store(self, rows: exp.Select) -> None:
-        self.workspace.fetch(f"CREATE OR REPLACE TABLE {STORED} AS {rows.sql('duckdb')}")
+    def _failure_to_store(self, rows: exp.Select) -> str | None:
+        try:
+            self.workspace.fetch(f"CREATE OR REPLACE TABLE {STORED} AS {rows.sql('duckdb')}")
+        except (duckdb.ConversionException, duckdb.BinderException) as error:
+            return str(error).splitlines()[0][:200]
+        return None
 
     def _stack_remarks(self, sales: Stack, layout: Layout) -> Remarks:
         remarks = Remarks()

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 
-from sqlglot import exp
-
 from agentlab.data.execution.expressions import column_names, parse_expression
 from agentlab.data.execution.fitting import Headers, header_key
 from agentlab.data.execution.links import BARE_KEYS, Link, find_link
@@ -16,7 +14,7 @@ from agentlab.data.parsing.roles import is_document
 from agentlab.data.parsing.words import words
 from agentlab.data.questions import listed
 from agentlab.data.recipe import Choice, Join, PerOrder, Recipe, quoted
-from agentlab.data.sources.table import SHEET, RawTable
+from agentlab.data.sources.table import MONEY, SHEET, RawTable
 from agentlab.data.sources.workspace import Workspace, csv_sql
 from agentlab.errors import UserError
 
@@ -127,20 +125,27 @@ def _add_lookup(joined: Joined, other: Stack, join: Join, workspace: Workspace) 
 
     names: dict[str, str] = {}
     for header in carried:
-        if header not in on.values():
+        # The price on a line is the one that was paid, and the catalogue's would only rival it.
+        is_overridden = table.find(header) and other.table.column(header).figure in MONEY
+        if header not in on.values() and not is_overridden:
             names[header] = _free_name(header, next(iter(on)), [*table.headers, *names.values()])
     added = "".join(f", lookup.{quoted(old)} AS {quoted(new)}" for old, new in names.items())
+    keys = ", ".join(
+        f"coalesce(sales.{quoted(ours)}, lookup.{quoted(theirs)}) AS {quoted(ours)}"
+        for ours, theirs in on.items()
+    )
 
-    def extended(rows: str) -> str:
+    def extended(rows: str, is_whole: bool = True) -> str:
+        side = "FULL" if join.keep_unmatched and is_whole else "LEFT"
         return (
-            f"SELECT sales.*{added} FROM {rows} AS sales"
-            f" LEFT JOIN {relation} AS lookup ON {_condition(join)}"
+            f"SELECT sales.* REPLACE ({keys}){added} FROM {rows} AS sales"
+            f" {side} JOIN {relation} AS lookup ON {_condition(join)}"
         )
 
     view = workspace.new_name("joined")
     workspace.fetch(f"CREATE VIEW {view} AS {extended(table.relation)}")
     path, _ = workspace.save((*row, rank) for rank, row in enumerate(table.sample))
-    ranked = extended(csv_sql(path, [*table.headers, "_rank_"]))
+    ranked = extended(csv_sql(path, [*table.headers, "_rank_"]), table.complete)
     sample = workspace.fetch(f"SELECT * EXCLUDE _rank_ FROM ({ranked}) ORDER BY _rank_::INT")
     numbers = {names[header] for header in other.table.typed_numbers if header in names}
     joined.table = replace(
@@ -191,14 +196,30 @@ def _free_name(header: str, key: str, taken: Sequence[str]) -> str:
     return name
 
 
+def _is_table_of_orders(lookup: Lookup, recipe: Recipe) -> bool:
+    key = next(iter(lookup.join.on))
+    order = column_names(parse_expression(recipe.order.value)) if recipe.order else []
+    return is_document(key) or key in order
+
+
+def joins_for(recipe: Recipe, joined: Joined) -> tuple[Join, ...]:
+    """Where the revenue is the order's own, an order without lines is a sale too."""
+    amounts = set(column_names(parse_expression(recipe.revenue.value))) if recipe.revenue else None
+    return tuple(
+        lookup.join.model_copy(update={"keep_unmatched": True})
+        if amounts and amounts <= set(lookup.names.values()) and _is_table_of_orders(lookup, recipe)
+        else lookup.join
+        for lookup in joined.lookups
+    )
+
+
 def counted_once_per_order(recipe: Recipe, joined: Joined) -> Recipe:
     """An amount from the table of orders stands on each line of its order, after the join."""
     amounts = [recipe.revenue, recipe.cost, recipe.profit, recipe.discount, recipe.refund]
     formulas = [parse_expression(choice.value) for choice in (*amounts, *recipe.deduct) if choice]
     for lookup in joined.lookups:
         key = next(iter(lookup.join.on))
-        order = parse_expression(recipe.order.value) if recipe.order else exp.null()
-        if not is_document(key) and key not in column_names(order):
+        if not _is_table_of_orders(lookup, recipe):
             continue
         own = set(lookup.names.values())
         columns = [

@@ -10,9 +10,10 @@ from agentlab.data.sources.workspace import Workspace
 
 _MOST_MEMBERS_PER_ROW = 0.9
 """A column with more distinct values in the sample holds identifiers or free text."""
+_ODD_SPACE = r"^ | $|  |[\t\n\r\x{a0}\x{2000}-\x{200a}\x{202f}]"
 
 
-def tidy(label: str) -> str:
+def _tidy(label: str) -> str:
     return " ".join(label.split())
 
 
@@ -36,30 +37,35 @@ def _is_untidy(labels: Sequence[str]) -> bool:
     keys = {label.lower() for label in labels}
     if len(keys) < len(labels) or not keys.isdisjoint(PLACEHOLDERS):
         return True
-    return any(label != tidy(label) for label in labels)
+    return any(label != _tidy(label) for label in labels)
 
 
 def _merge(workspace: Workspace, stored: str, identifier: str, fold_case: bool) -> None:
     column = quoted(identifier)
-    key = "lower(label)" if fold_case else "label"
-    [(changes,)] = workspace.fetch(f"""
-        CREATE OR REPLACE TEMP TABLE respellings AS
-        WITH written AS (
-            SELECT {column} AS cell, count(*) AS uses,
-                trim(regexp_replace(cell, '[\\s\\pZ]+', ' ', 'g')) AS label
-            FROM {stored} WHERE {column} IS NOT NULL GROUP BY {column}
-        ), spelt AS (
-            SELECT *, sum(uses) OVER (PARTITION BY label) AS label_uses FROM written
-        ), merged AS (
-            SELECT cell, CASE WHEN lower(label) NOT IN ({", ".join(map(literal, PLACEHOLDERS))})
-                THEN first_value(label) OVER (PARTITION BY {key} ORDER BY label_uses DESC, label)
-                END AS label
-            FROM spelt
-        )
-        FROM merged WHERE label IS DISTINCT FROM cell
+    key = "lower({})" if fold_case else "{}"
+    placeholders = ", ".join(map(literal, PLACEHOLDERS))
+    workspace.fetch(
+        f"CREATE OR REPLACE TEMP TABLE written AS SELECT {column} AS cell, count(*) AS uses"
+        f" FROM {stored} WHERE {column} IS NOT NULL GROUP BY {column}"
+    )
+    [(is_untidy,)] = workspace.fetch(f"""
+        SELECT count(DISTINCT {key.format("cell")}) < count(*)
+            OR bool_or(lower(cell) IN ({placeholders}) OR regexp_matches(cell, '{_ODD_SPACE}'))
+        FROM written
     """)
-    if changes:
-        workspace.fetch(
-            f"UPDATE {stored} AS stored SET {column} = respellings.label"
-            f" FROM respellings WHERE stored.{column} = respellings.cell"
+    if not is_untidy:
+        return
+    workspace.fetch(f"""
+        WITH tidied AS (
+            SELECT *, trim(regexp_replace(cell, '[\\s\\pZ]+', ' ', 'g')) AS label FROM written
+        ), counted AS (
+            SELECT *, sum(uses) OVER (PARTITION BY label) AS label_uses FROM tidied
+        ), merged AS (
+            SELECT cell, CASE WHEN lower(label) NOT IN ({placeholders}) THEN first_value(label)
+                OVER (PARTITION BY {key.format("label")} ORDER BY label_uses DESC, label)
+                END AS label
+            FROM counted
         )
+        UPDATE {stored} AS stored SET {column} = merged.label FROM merged
+        WHERE stored.{column} = merged.cell AND merged.label IS DISTINCT FROM merged.cell
+    """)

@@ -11,16 +11,11 @@ from agentlab.data.dataset import Grain, Kind, Row
 from agentlab.data.execution.cache import STORED
 from agentlab.data.execution.plan import DECIMAL_PLACES
 from agentlab.data.execution.scope import ROWS
-from agentlab.data.recipe import quoted
 from agentlab.data.sources.workspace import Workspace
 
 if TYPE_CHECKING:
     from agentlab.data.cells import Cells
     from agentlab.data.sources.table import RawTable
-
-
-NO_AMOUNT = ("", "-", "--", "–", "—")
-"""What an export writes where there is no amount, as opposed to one that cannot be read."""
 
 
 @dataclass
@@ -73,11 +68,8 @@ class FileSource:
             return _trusted(self.cells.date(header, strict=essential))
         return exp.column(header, quoted=True)
 
-    def unreadable(self, header: str) -> exp.Expr:
-        return _trusted(
-            f"CASE WHEN ({self.cells.number(header)}) IS NULL"
-            f" THEN trim({quoted(header)}) NOT IN {NO_AMOUNT} END"
-        )
+    def written(self, header: str) -> exp.Expr:
+        return exp.column(header, quoted=True)
 
     def date_of(self, year: str, month: str, day: str | None) -> exp.Expr:
         return _trusted(self.cells.date_of(year, month, day))

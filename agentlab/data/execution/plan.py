@@ -23,6 +23,8 @@ UNREADABLE = "_unreadable_"
 FILE = "source file"
 """The column added to stacked files, to say which one each row came from."""
 DECIMAL_PLACES = 6
+_NO_AMOUNT = ("", "-", "--", "–", "—")
+"""What an export writes where there is no amount, as opposed to one that cannot be read."""
 _ASSEMBLED_DATE = "_assembled_date_"
 
 
@@ -37,8 +39,8 @@ class Source(Protocol):
     def typed(self, header: str, kind: Kind, *, essential: bool) -> exp.Expr:
         """A doubt about an `essential` column becomes a question."""
 
-    def unreadable(self, header: str) -> exp.Expr:
-        """A condition: the cell holds something, and it is no number."""
+    def written(self, header: str) -> exp.Expr:
+        """The cell as text, untouched."""
 
     def date_of(self, year: str, month: str, day: str | None) -> exp.Expr: ...
 
@@ -112,10 +114,9 @@ class _Planner:
         """Computed columns that no SELECT holds yet."""
 
     def plan(self) -> tuple[exp.Select, Layout]:
-        cells = self._typed_cells()
-        rows = _select(cells, self.source.relation())
+        rows, names = self._typed_rows()
         if self.recipe.per_order:
-            rows = self._spread_over_lines(rows, list(cells))
+            rows = self._spread_over_lines(rows, names)
 
         roles = {role: self._role(role) for role in self.trees}
         plain = roles.get("revenue")
@@ -174,7 +175,6 @@ class _Planner:
         return demands | dict.fromkeys(self.recipe.currency_column, "text")
 
     def _typed_cells(self) -> dict[str, exp.Expr]:
-        amounts = self.trees.get("revenue")
         essential = {
             name
             for tree in (
@@ -189,10 +189,21 @@ class _Planner:
         }
         if self.date_parts:
             cells[_ASSEMBLED_DATE] = self.source.date_of(*self.date_parts)
-        numbers = [n for n in column_names(amounts or exp.null()) if self.kinds[n] == "number"]
-        unreadable = exp.or_(*map(self.source.unreadable, numbers)) if numbers else None
-        cells[UNREADABLE] = _flag(unreadable)
         return cells
+
+    def _typed_rows(self) -> tuple[exp.Select, list[str]]:
+        """With a flag on each row whose amount holds something that is no number."""
+        cells = self._typed_cells()
+        kept: dict[str, exp.Expr] = {name: _column(name) for name in cells}
+        flag = exp.case()
+        for index, name in enumerate(column_names(self.trees.get("revenue", exp.null()))):
+            if self.kinds[name] == "number":
+                cells[f"_written_{index}_"] = self.source.written(name)
+                text = exp.Trim(this=_column(f"_written_{index}_"))
+                is_unreadable = _column(name).is_(exp.null()).and_(text.isin(*_NO_AMOUNT).not_())
+                flag = flag.when(is_unreadable, "1")
+        kept[UNREADABLE] = flag.else_("0") if flag.args["ifs"] else exp.convert(0)
+        return _select(kept, _select(cells, self.source.relation())), list(kept)
 
     def _computed(self, name: str, label: str, kind: Kind, value: exp.Expr) -> Column:
         if kind == "number":
@@ -347,10 +358,3 @@ class _Planner:
             return cast("Grain", unit.lower())
         dates = [name for name in column_names(tree) if self.kinds[name] == "date"]
         return self.source.grain(dates[0]) if dates else "day"
-
-
-def _flag(condition: exp.Expr | None) -> exp.Expr:
-    """As 1 or 0: not every database has booleans."""
-    if condition is None:
-        return exp.convert(0)
-    return exp.case().when(condition, "1", copy=False).else_("0", copy=False)

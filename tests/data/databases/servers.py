@@ -124,7 +124,7 @@ def trino(missing_service):
         for name, lines in settings.items():
             (folder / "etc" / name).write_text(lines.replace(" ", "\n") + "\n")
         places = ["--etc-dir", folder / "etc", "--data-dir", folder / "data"]
-        command = [prefix / "bin/trino-server", "run", *places]
+        command = [prefix / "opt/trino-server/bin/launcher", "run", *places]
         environment = os.environ | {"PATH": f"{prefix}/lib/jvm/bin:{os.environ['PATH']}"}
         url = f"trino://sales@127.0.0.1:{port}/memory/default"
         with serving(command, url, folder, "SELECT * FROM tpch.tiny.region", env=environment):
