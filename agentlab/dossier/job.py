@@ -1,7 +1,7 @@
 """The steps of a dossier. An orchestrator decides how they are run, never what they do."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Protocol
 
@@ -25,9 +25,10 @@ from agentlab.dossier.schedule import (
     tidied,
 )
 from agentlab.dossier.schemas import Decision, Plan, Verdicts
+from agentlab.dossier.subjects import filed_in, unknown
 from agentlab.dossier.writing import Writing
 from agentlab.errors import Stopped, UserError
-from agentlab.figures.text import detect_language, fold
+from agentlab.figures.text import detect_language
 from agentlab.model.agent import AgentFailed, AgentRunner, Ask
 from agentlab.model.gateway import Gateway
 from agentlab.model.replies import TOO_LONG
@@ -71,7 +72,14 @@ class DossierJob:
                 if (proposed := paid_plan(self.gateway.journal.run)) is None:
                     answer = await ask(await asyncio.to_thread(agents.planner, self.case))
                     proposed = Plan.model_validate_json(answer.text)
-            invented = await asyncio.to_thread(self._invented, proposed.subjects)
+            subjects = proposed.subjects
+            if not subjects and any(task.criteria for task in proposed.tasks):
+                # Criteria are about subjects, which a weak planner forgets to list.
+                subjects = await asyncio.to_thread(filed_in, self.case.request, self.case.corpus)
+            invented = await asyncio.to_thread(
+                unknown, subjects, self.case.request, self.case.corpus
+            )
+            proposed = proposed.model_copy(update={"subjects": subjects})
             self.notes.plan = mended(tidied(proposed, invented))
             self.notes.dropped_subjects = invented
         except AgentFailed as failure:
@@ -185,12 +193,6 @@ class DossierJob:
     @property
     def _is_judged(self) -> bool:
         return bool(self.gateway.journal.run.started.inputs.get("judge"))
-
-    def _invented(self, subjects: Sequence[str]) -> list[str]:
-        """One that the request names stays: the dossier must say that nothing was found on it."""
-        asked = fold(self.case.request)
-        names = dict.fromkeys(filter(None, map(str.strip, subjects)))
-        return [n for n in names if fold(n) not in asked and not self.case.corpus.mentions(n)]
 
     def _kept_for_writing(self) -> float:
         written = billed(call for call in self.gateway.journal.run.calls if call.role == "writer")

@@ -1,10 +1,30 @@
-"""Where a text names the subjects of a plan."""
+"""The subjects of a plan: which ones are real, and where a text names them."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from agentlab.figures.terms import terms
+from agentlab.figures.text import fold
 from agentlab.scoring.names import Mention, Names, words
+
+if TYPE_CHECKING:
+    from agentlab.dossier.corpus import Corpus
+
+_PROPER_NAME = re.compile(r"(?<=[\w,] )[A-ZÀ-Ý][\w-]+(?: [A-ZÀ-Ý\d][\w-]*)*")
+
+
+def unknown(subjects: Sequence[str], request: str, corpus: "Corpus") -> list[str]:
+    """One that the request names stays: the dossier must say that nothing was found on it."""
+    names = dict.fromkeys(filter(None, map(str.strip, subjects)))
+    return [n for n in names if fold(n) not in fold(request) and not corpus.mentions(n)]
+
+
+def filed_in(request: str, corpus: "Corpus") -> list[str]:
+    """The proper names of the request that have documents of their own."""
+    names = dict.fromkeys(_PROPER_NAME.findall(request))
+    return [name for name in names if 0 < len(corpus.files_about(name)) < len(corpus.files)]
 
 
 def mentions(text: str, subjects: Sequence[str]) -> list[Mention]:

@@ -213,6 +213,13 @@ def test_a_subject_that_the_planner_invents_is_dropped_with_its_task(ask, gemini
     assert "Subjects left out, which no document names: Cedar." in dossier
 
 
+def test_subjects_that_the_planner_forgot_are_taken_from_the_request(ask, gemini):
+    tasks = [{"question": "Which warranty is longest?", "criteria": ["warranty"]}]
+    script(gemini, Plan=[PUMPS | {"subjects": [], "tasks": tasks}])
+    _, dossier = ask("For our site in Lyon, should we buy Aster or Birch?")
+    assert "| Criterion | Aster | Birch |\n| --- | --- | --- |\n| Warranty | 36 months" in dossier
+
+
 def test_a_question_on_one_subject_gets_that_subject_s_passages(ask):
     wording = "How long is the warranty of the pump? The warranty of the pump is 48 months long."
     Path("docs/cedar.md").write_text(f"# Cedar\n\n{wording}\n")

@@ -113,7 +113,11 @@ RIGHT = [
     (["Brelix | retention | keeps | 90 days"], "Brelix keeps recordings for 90 days [f1].", None),
     ([TEAM], "The Tovanne Team plan costs $950 a month with 99.9% uptime [f1].", None),
     ([TEAM], "Tovanne's Team plan costs {f1} a month.", "Tovanne's Team plan costs $950 a month."),
-    ([REVENUE], "Tovanne had revenue of 812 in 2025 [f1].", None),
+    (
+        [REVENUE],
+        "Tovanne had revenue of 812 in 2025 [f1].",
+        "Tovanne had revenue of 812 (In $ millions) in 2025.",
+    ),
     ([REVENUE], "Tovanne had revenue of $812 million in 2025 [f1].", None),
     ([REVENUE], "Tovanne had revenue of {f1}.", "Tovanne had revenue of $812 million (2025)."),
     (

@@ -21,8 +21,8 @@ _IN_PARENTHESES = re.compile(r"\(([^()]*)\)")
 _OTHER_SCALE = re.compile(r"(?:\b(?:per|par|pour)\s|/\s?|(?<!\d{3})\d\s?)[^\W\d]+", re.IGNORECASE)
 _EXCEPTION = re.compile(r"\b(?:except|sauf|hors|excluding|other than)\b", re.IGNORECASE)
 _NO_AMOUNT = re.compile(
-    r"\b(?:per (?:\w+ ){0,2}share|par action|eps|number of|nombre d|employees|effectif|ratio|rate"
-    r"|taux|percent|margin %)",
+    r"\b(?:per (?:\w+ ){0,2}share|par action|eps|number of|nombre d\w*|effectifs?|headcount|taux"
+    r"|percent(?:age)?)\b|\b(?:ratio|rate|employees)s?\W*$",
     re.IGNORECASE,
 )
 
@@ -71,10 +71,13 @@ def cell_figure(row: Excerpt, index: int, source: Language, lang: Language) -> C
     printed = text if quantity.is_year and not scale else _print(shown, scale, unit, decimals, lang)
     if is_amount and may_differ and table.scale and not scale:
         scaled = replace(reading, value=reading.value * 10**table.scale)
-        return CellFigure(
-            f"{printed} ({(row.unit or label.column).strip('()')})", (reading, scaled)
-        )
+        return CellFigure(f"{printed} ({unit_line(row)})", (reading, scaled))
     return CellFigure(printed, (reading,))
+
+
+def unit_line(row: Excerpt) -> str:
+    line = row.unit or row.cells[0].column
+    return line[1:-1] if _IN_PARENTHESES.fullmatch(line) else line
 
 
 def _stated(header: str) -> _Stated:
@@ -93,9 +96,10 @@ def _stated(header: str) -> _Stated:
 def _is_excepted(row: Excerpt, index: int) -> bool:
     """Whether the row may be one to which "in millions, except per share" does not apply."""
     # A caption ends with the row's group, such as "Earnings per share".
-    labels = f"{row.caption} {row.cells[0].text} {row.cells[index].column}"
-    excepted = {*terms(" ".join(_EXCEPTION.split(row.unit)[1:]))} - {*terms("per and amounts data")}
-    return bool(_NO_AMOUNT.search(labels) or excepted & {*terms(labels)})
+    group = row.caption.rpartition(" > ")[2].replace(row.unit, "")
+    labels = [row.cells[0].text, row.cells[index].column, _EXCEPTION.split(group)[0]]
+    excepted = {*terms(" ".join(_EXCEPTION.split(row.unit)[1:]))} - {*terms("per amounts data")}
+    return any(_NO_AMOUNT.search(label) or excepted & {*terms(label)} for label in labels)
 
 
 def _stated_twice(unit_line: str) -> bool:

@@ -7,7 +7,14 @@ leave room for doubt, it is labelled; where they are another's, that is a fault.
 import re
 from collections.abc import Iterator
 
-from agentlab.dossier.evidence.record import Evidence, spelled_out, table_labels, years_in
+from agentlab.dossier.evidence.cells import cell_figure, unit_line
+from agentlab.dossier.evidence.record import (
+    Evidence,
+    language_in,
+    spelled_out,
+    table_labels,
+    years_in,
+)
 from agentlab.dossier.prose.figures import Parsed
 from agentlab.dossier.prose.parts import Briefing, Fault, Figure
 from agentlab.dossier.subjects import mentions, named_in
@@ -91,7 +98,18 @@ def check_cells(sentence: Parsed) -> None:
         # With figures of several years, only their labels say which is which.
         if len(given) > 1 and years_in(finding.column):
             labels.append(finding.column)
-        figure.labels += labels
+        figure.labels += [*labels, *_scale_label(figure, finding, sentence.briefing)]
+
+
+def _scale_label(figure: Figure, finding: Evidence, briefing: Briefing) -> list[str]:
+    """The table's unit line, beside a cell's digits that were typed without its scale."""
+    if figure.typed is None or finding.cell is None:
+        return []
+    row, lang = finding.excerpt, briefing.lang
+    cell = cell_figure(row, finding.cell, language_in(row, lang), lang)
+    if cell is None or abs(cell.readings[-1].value) < 100 * abs(figure.typed.value):
+        return []
+    return [unit_line(row) or finding.column] if figure.typed.value else []
 
 
 def _replaces_the_value(figure: Figure, sentence: Parsed) -> bool:
