@@ -32,6 +32,7 @@ from agentlab.runs.folders import check_unused, write_json
 
 Source = str | Path
 _AS_FOUND = ReadOptions()
+_FROM_REVENUE = ("revenue", "share(revenue)", "average_order", "average_price", "margin")
 _ChoiceT = TypeVar("_ChoiceT")
 
 
@@ -107,7 +108,8 @@ def query(
     period = Period.between(reading.start, reading.end)
     # The query narrows the rows itself: a share or a comparison reaches beyond those it keeps.
     whole = replace(reading, where=(), start=None, end=None)
-    with open_dataset(as_texts(source), whole) as dataset:
+    needs_revenue = any(text in _FROM_REVENUE for text in as_texts(get))
+    with open_dataset(as_texts(source), whole, need_revenue=needs_revenue) as dataset:
         asked = Query(
             measures=list(dict.fromkeys(parse_measure(dataset, text) for text in as_texts(get))),
             by=list(dict.fromkeys(parse_key(dataset, text) for text in as_texts(by))),

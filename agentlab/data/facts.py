@@ -17,6 +17,7 @@ from agentlab.data.query import (
     Result,
     Row,
     Unit,
+    span,
     unit_of,
 )
 from agentlab.data.query.wording import (
@@ -87,7 +88,7 @@ class FactBook:
 
     def _value(self, result: Result, row: Row, measure: Measure) -> Fact:
         unit, value = unit_of(self.dataset, measure), row.values[measure]
-        period = _period_of(result.query, row)
+        period = _period_of(result.query, row, span(self.dataset))
         return Fact(
             id="",
             kind="value",
@@ -172,13 +173,14 @@ class FactBook:
         return ", ".join(parts)
 
 
-def _period_of(query: Query, row: Row) -> Period | None:
-    """The query's, or the part of it that the row's own month, say, takes."""
+def _period_of(query: Query, row: Row, covered: Period | None) -> Period | None:
+    """The days that the row stands for: half a month of data is not passed off as the month."""
     label = row.labels[query.by.index(query.calendar_unit)] if query.calendar_unit else None
-    if label is None:
-        return row.period
-    named = Period.parse(label)
-    return named.overlap(row.period or named)
+    period = Period.parse(label) if label else row.period
+    for limit in (row.period, covered):
+        if period and limit:
+            period = period.overlap(limit) or period
+    return period
 
 
 def _ranks(result: Result) -> Sequence[tuple[int, bool] | None]:

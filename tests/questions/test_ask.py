@@ -105,10 +105,11 @@ def test_what_the_repair_leaves_is_checked_and_marked(ask, typed, printed, verdi
     assert outcome.code == exit_code
 
 
-def test_a_false_rank_in_words_is_struck(ask):
-    said = answering("South leads, with {f5}.")
-    outcome = ask(querying(get=["revenue"], by=["Region"]), said, question="Which region leads?")
-    assert (outcome.code, outcome.json["answer"]) == (1, "South ~~leads~~ [wrong], with €700.")
+def test_a_direction_that_is_typed_and_false_is_struck(ask):
+    said = answering("Revenue fell in 2025. In all, it comes to {f1}.")
+    outcome = ask(querying(get=["revenue"]), said, question="How are sales?")
+    assert outcome.code == 1
+    assert outcome.json["answer"].startswith("Revenue ~~fell~~ [wrong] in 2025.")
 
 
 def test_dates_and_the_numbers_of_the_question_are_no_figures(ask):

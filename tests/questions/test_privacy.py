@@ -195,8 +195,8 @@ def test_a_name_is_found_in_a_column_too_large_to_list(monkeypatch):
 
 
 def test_a_header_that_is_an_address_is_not_sent(cli, gemini, wire):
-    save("a.csv", "Amount,zoltan@example.test\n10,a\n20,b\n")
+    save("a.csv", "Amount,zoltan@example.test\n10,ash\n20,elm\n")
     gemini.play(querying(get=["rows"], by=["nowhere"]), answering("No."))
-    cli("ask", "a.csv", "What is there?")
+    cli("ask", "a.csv", "What of elm?")
     assert "no column is named" in wire()
     assert leaks(wire()) == []

@@ -187,7 +187,9 @@ def test_a_table_with_no_revenue_and_no_date_can_be_queried(cli):
     save("cats.csv", "Breed,Weight\nManx,4.5\nManx,5.5\nSphynx,3\n")
     found = values(cli, "--get", "mean(weight)", "--by", "breed", source="cats.csv")
     assert found == {"Manx": 5, "Sphynx": 3}
-    assert "no revenue" in cli("query", "cats.csv", "--get", "revenue").refusal()
+    assert (
+        "no column is clearly the revenue" in cli("query", "cats.csv", "--get", "revenue").refusal()
+    )
     assert "date" in cli("query", "cats.csv", "--get", "rows", "--by", "month").refusal()
 
 
@@ -216,6 +218,15 @@ def test_ranks_and_directions_are_facts_that_say_what_they_are():
     assert [fact.text for fact in facts] == ["Elm", "20", "40", "en baisse", "-20", "-50,0\u00a0%"]
     assert facts[0].label.startswith("Client au rang 1 ex æquo")
     assert facts[2].label == "chiffre d'affaires, Client = Elm, 2024"
+
+
+def test_the_fact_of_an_unfinished_month_names_its_days(shop):
+    with open_dataset(["shop.csv"]) as dataset:
+        facts = FactBook(dataset, "en").add(run_query(dataset, Query([REVENUE], [TimeUnit.MONTH])))
+    assert [fact.label for fact in facts[-2:]] == [
+        "revenue, May 2025",
+        "revenue, 1 June 2025 to 13 June 2025",
+    ]
 
 
 @given(

@@ -22,11 +22,11 @@ from agentlab.data.query import (
     TARGET,
     UNITS,
     Query,
-    QueryError,
     available,
     span,
 )
 from agentlab.data.query.wording import label_name
+from agentlab.errors import UserError
 
 PROMPTS = (
     "analyst_queries",
@@ -157,8 +157,8 @@ def facts_listed(tool: QueryTool, findings: Sequence[Finding]) -> str:
 
 def _listings(tool: QueryTool, queries: Sequence[Query]) -> Iterator[str]:
     for query in queries:
-        # One year of data has no year before, and the model does without.
-        with suppress(QueryError):
+        # The model does without a year before that the data lacks, or a column hidden from it.
+        with suppress(UserError):
             yield tool.show(query, _ROWS_A_FINDING).listing
 
 

@@ -23,10 +23,11 @@ from agentlab.analyst.agent.briefing import (
 from agentlab.analyst.agent.checking import Checker
 from agentlab.analyst.agent.contribution import Contribution, account_of
 from agentlab.analyst.agent.query_tool import QueryCall, QueryTool
-from agentlab.analyst.agent.question import IDENTIFIER, hide_labels
+from agentlab.analyst.agent.question import hide_labels
 from agentlab.analyst.agent.references import References
 from agentlab.analyst.agent.stand_ins import StandIns
 from agentlab.analyst.agent.wording import phrase
+from agentlab.analyst.agent.words import IDENTIFIER
 from agentlab.analyst.executor import Executor, ModelSide, prepare
 from agentlab.data.query.wording import describe
 from agentlab.errors import UserError

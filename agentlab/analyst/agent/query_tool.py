@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from agentlab.analyst.agent.stand_ins import StandIns
 from agentlab.config import Language
@@ -50,7 +50,7 @@ _FACT_NAMES = {"before": "before", "direction": "direction", "change": "by", "gr
 
 
 def _as_list(value: object) -> object:
-    return [value] if isinstance(value, str) and value else value or []
+    return [value] if isinstance(value, str) else value
 
 
 _Texts = Annotated[list[str], BeforeValidator(_as_list)]
@@ -66,6 +66,12 @@ class QueryCall(BaseModel):
     order: Literal["largest", "smallest", "rise", "fall"] | None = None
     against: Literal["previous", "year_before"] | None = None
     top: int | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, arguments: dict[str, object]) -> dict[str, object]:
+        """Models fill in the arguments that they do not need."""
+        return {name: value for name, value in arguments.items() if value not in (None, "", "none")}
 
 
 @dataclass(frozen=True)

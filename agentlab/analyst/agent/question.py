@@ -5,21 +5,19 @@ from collections import defaultdict
 from difflib import get_close_matches
 
 from agentlab.analyst.agent.stand_ins import Meaning, StandIns
-from agentlab.analyst.agent.words import WORD, is_calendar_word, is_ordinary, is_public, stem, stems
+from agentlab.analyst.agent.words import (
+    IDENTIFIER,
+    WORD,
+    is_calendar_word,
+    is_ordinary,
+    is_public,
+    stem,
+    stems,
+)
 from agentlab.data.dataset import Column
 from agentlab.data.query.labels import labels_of
 from agentlab.figures.text import fold
 
-IDENTIFIER = re.compile(
-    r"""
-      [\w.+-]+@[\w-]+(?:\.[\w-]+)+                          # an e-mail address
-    | \w+://\S+
-    | \b[A-Za-z]{2}\d\d(?:[ \u00a0]?(?=[A-Za-z]{0,3}\d|[A-Z]{4})[A-Za-z\d]{4}){3,7}  # an IBAN
-      (?:[ \u00a0]?\d[A-Za-z\d]{0,2}\b)?
-    | (?<![\w-])(?!\d{4}-\d\d)\+?\d(?:[ .-]?\d){8,}         # a telephone, a card or an account
-    """,
-    re.VERBOSE,
-)
 _MOST_WORDS_IN_A_LABEL = 25
 # A shorter number in a question is a year, a rank or a threshold.
 _SHORTEST_CODE = 5

@@ -8,7 +8,7 @@ from string import ascii_uppercase
 
 from sqlglot import exp
 
-from agentlab.analyst.agent.words import WORD, is_public
+from agentlab.analyst.agent.words import IDENTIFIER, WORD, is_public
 from agentlab.data.dataset import Column, Dataset
 from agentlab.data.query import Key, Measure, Query, TimeUnit, unit_of
 from agentlab.figures.text import fold
@@ -116,7 +116,9 @@ class StandIns:
 
 
 def _prefix(column: str | None) -> str:
-    words = (re.sub("[^a-z0-9]", "", fold(word)) for word in WORD.findall(column or ""))
+    if column is None or IDENTIFIER.search(column):
+        return "Name"
+    words = (re.sub("[^a-z0-9]", "", fold(word)) for word in WORD.findall(column))
     prefix = "".join(word.capitalize() for word in words)[:_LONGEST_PREFIX]
     return prefix if prefix[:1].isalpha() else "Name"
 

@@ -1,4 +1,4 @@
-"""The closed lists of `words.toml`, and how a text is cut into words to look them up."""
+"""The closed lists of `words.toml`, and the shapes of words and of personal identifiers."""
 
 import re
 import tomllib
@@ -11,6 +11,16 @@ from agentlab.figures.text import fold
 
 # Combining accents belong to their letter: a Mac saves "é" as two characters.
 WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
+IDENTIFIER = re.compile(
+    r"""
+      [\w.+-]+@[\w-]+(?:\.[\w-]+)+                          # an e-mail address
+    | \w+://\S+
+    | \b[A-Za-z]{2}\d\d(?:[ \u00a0]?(?=[A-Za-z]{0,3}\d|[A-Z]{4})[A-Za-z\d]{4}){3,7}  # an IBAN
+      (?:[ \u00a0]?\d[A-Za-z\d]{0,2}\b)?
+    | (?<![\w-])(?!\d{4}-\d\d)\+?\d(?:[ .-]?\d){8,}         # a telephone, a card or an account
+    """,
+    re.VERBOSE,
+)
 _LANGUAGES = ("en", "fr", "es", "pt", "de", "it")
 _SHORTEST_PLURAL = 4
 
