@@ -161,8 +161,12 @@ class _Account:
                 f"{phrase('reason', entry.reason).en.lower()}: {entry.rows:,}"
                 for entry in self.left_out
             )
+            cause = f"No row of {name} counts ({counts})."
+            outside = {reason for reason, _ in self.scope.outside}
+            if any(entry.reason not in outside for entry in self.left_out):
+                raise Doubt(cause, [Answer("every row, whatever its status", all_rows=True)])
             raise UserError(
-                f"No row of {name} counts ({counts}).",
+                cause,
                 hint="Check --where, --from, --to and --currency, or the recipe's leave_out rules.",
             )
         no_amount = all(t.blank_rows + t.unreadable_rows == t.rows for t in self.kept)

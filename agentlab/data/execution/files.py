@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 import duckdb
 from sqlglot import exp
@@ -83,12 +84,13 @@ class FileLoader:
             return _named(stacks, name)
         if len(stacks) == 1:
             return stacks[0]
-        users = self.chooser.kept | ({} if self.chooser.given is None else {"": self.chooser.given})
+        given = self.chooser.given
+        users = {Path(): given} if given else self.chooser.kept
         known = [stack for stack in stacks if kept_recipe(users, _own_headers(stack))]
         if len(known) == 1:
             return known[0]
-        if self.chooser.given and self.chooser.given.table:
-            return _named(stacks, self.chooser.given.table)
+        if given and given.table:
+            return _named(stacks, given.table)
         candidates = unreferenced(stacks)
         if len(candidates) > 1:
             candidates = [s for s in candidates if self._has_revenue(s, stacks)] or candidates

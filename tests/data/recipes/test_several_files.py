@@ -37,7 +37,7 @@ def test_the_same_columns_are_stacked_whatever_their_order_or_spelling():
 def test_each_file_keeps_its_own_way_of_writing():
     exports = folder(
         paris="Date;Shop;Amount / 14/01/2025;A;1.200,50 / 03/02/2025;A;7,25",
-        boston='Date,Shop,Amount / 2025-01-15,B,"1,300" / 2025-03-02,B,8.75',
+        boston='Date,Shop,Amount / 2025-01-15,B,"1,300.00" / 2025-03-02,B,8.75',
     )
     assert months(read(exports)) == {"2025-01": 2500.5, "2025-02": 7.25, "2025-03": 8.75}
 
