@@ -61,6 +61,13 @@ def test_search_keeps_to_the_files_given():
         corpus.search("revenue", 5, files=["../a.md"])
 
 
+def test_a_question_finds_the_accounts_of_its_year_in_their_own_words():
+    files = {f"r{year}.md": f"Purchases of property were {year % 9}." for year in (2024, 2025)}
+    corpus = corpus_of({**files, "faq.md": "Please answer each question."})
+    question = "Please answer this question: what was capex in FY25?"
+    assert corpus.search(question, 1)[0].file == "r2025.md"
+
+
 def test_a_subject_gets_no_passage_of_another():
     corpus = corpus_of(
         {

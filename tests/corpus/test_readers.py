@@ -145,6 +145,18 @@ def test_only_a_unit_line_gives_a_scale(lead, unit):
     assert excerpts_of("a.md", f"{lead}\n\n| | 2025 |\n|-|-|\n| Sales | 3 |")[-1].unit == unit
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "columns"),
+    [
+        ("Range,95 km", "Weight,24 kg", ""),
+        ("Brindle,95 km,red", "Corvane,120 km,blue", ""),
+        ("Plan,10 seats,50 seats", "Team,$9,$40", "Plan | 10 seats | 50 seats"),
+    ],
+)
+def test_a_first_row_of_values_is_no_header(first, second, columns):
+    assert excerpts_of("a.csv", f"{first}\n{second}")[-1].columns == columns
+
+
 def test_the_scale_of_one_column_is_not_that_of_the_table():
     [row] = excerpts_of("a.md", "| Plan | Shares (in thousands) | Price |\n|-|-|-|\n| A | 3 | 4 |")
     assert (row.unit, row.cells[1].column) == ("", "Shares (in thousands)")

@@ -15,6 +15,7 @@ from agentlab.dossier.corpus.excerpting import Excerpter
 from agentlab.dossier.corpus.excerpts import Excerpt, Located, Passage, Place, PlaceKind
 from agentlab.dossier.corpus.files import Listing, list_files
 from agentlab.dossier.corpus.passages import StoredPassage
+from agentlab.dossier.corpus.queries import Query
 from agentlab.dossier.corpus.quotes import find_quote
 from agentlab.errors import UserError
 from agentlab.figures.terms import terms
@@ -48,7 +49,8 @@ class Corpus:
         counts = [row[-1] for row in rows]
         firsts = accumulate(counts, initial=0)
         [(section_firsts,)] = self._select("firsts FROM sections")
-        self._ranker = Ranker(counts, section_firsts, self._shelf, self._stored)
+        self._labels = [f"{file} {title}" for file, _, title, *_ in rows]
+        self._ranker = Ranker(counts, self._labels, section_firsts, self._shelf, self._stored)
         self._entries = {
             file: _Entry(title, digest, kind, range(first, first + count))
             for (file, digest, title, kind, count), first in zip(rows, firsts, strict=False)
@@ -101,7 +103,7 @@ class Corpus:
         if files:
             chosen = self._ranker.within(self._entries[file].positions for file in files)
             weights = chosen if weights is None else chosen * weights
-        best = self._ranker.best(query, limit, weights, known=terms(subject))
+        best = self._ranker.best(Query.parse(query, known=terms(subject)), limit, weights)
         return [self._passage(stored) for stored in best]
 
     def mentions(self, subject: str) -> bool:
@@ -152,7 +154,7 @@ class Corpus:
     def _subjects(self) -> "Subjects":
         from agentlab.dossier.corpus.subjects import Subjects
 
-        return Subjects(self._ranker, [f"{file} {self.title(file)}" for file in self.files])
+        return Subjects(self._ranker, self._labels)
 
     def _passage(self, stored: StoredPassage) -> Passage:
         entry = self._entries[stored.file]

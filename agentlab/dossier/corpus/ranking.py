@@ -2,7 +2,8 @@
 
 import re
 from array import array
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from zlib import crc32
@@ -11,20 +12,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agentlab.dossier.corpus.passages import StoredPassage
+from agentlab.dossier.corpus.queries import Query
 from agentlab.figures.terms import terms
-from agentlab.figures.text import fold
 
 Scores = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 K1, B = 1.2, 0.75
 SHORTLIST = 60
-MAX_QUERY_TERMS = 64
 # What is added to a passage's BM25 score, in units of a term's rarity.
-IN_FILE, IN_SENTENCE, IN_PHRASE, IN_HEADING = 0.3, 0.5, 0.2, 0.35
-IN_SECTION = 0.3
+IN_FILE, IN_SENTENCE, IN_PHRASE, IN_HEADING = 0.3, 0.5, 0.4, 0.35
+IN_SECTION = 0.6
 WITH_FIGURE = 1.5
 FROM_NEIGHBOUR = 0.25
+# What a score is multiplied by.
+OF_THE_YEAR = 1.3
+"""For a file whose name or title gives the year that is asked about."""
+SAME_PAGE = 0.8
+"""For each better passage of the same page."""
 
 # A term is known by its hash: a vocabulary would outgrow memory on a CSV of identifiers.
 _POSTING = np.dtype([("term", "<u4"), ("passage", "<u4"), ("weight", "<f4")])
@@ -32,10 +37,6 @@ _SHELF_SHIFT = 20
 _MOST_TOKENS_KEPT = 500_000
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\n|\n(?=.*\|)")
 _SECTION_NUMBER = re.compile(r"(?m)^\s*\d+\.\d+\S*\s+[A-Z]")
-_ASKS_FOR_FIGURE = re.compile(
-    r"\b(?:how (?:many|much|long|large|big|often|fast|old)|when|year|combien|quand|annee|date"
-    r"|price|cost|prix|cout|tarif|montant|duree|delai|taux|rate|size|taille|maxim|minim|default)"
-)
 
 
 class _Hashes(dict[str, bytes]):
@@ -98,6 +99,7 @@ class Ranker:
     def __init__(
         self,
         passages_per_file: Sequence[int],
+        file_labels: Sequence[str],
         section_firsts: bytes,
         shelf: Callable[[int], bytes],
         passage: Callable[[int], StoredPassage],
@@ -107,6 +109,7 @@ class Ranker:
         firsts = np.frombuffer(section_firsts, np.uint32)
         self._section_of = firsts.searchsorted(np.arange(len(self.file_of)), side="right") - 1
         self._sections = len(firsts)
+        self._file_labels = file_labels
         self._shelf = shelf
         self._passage = passage
 
@@ -126,45 +129,39 @@ class Ranker:
             weights[positions.start : positions.stop] = 1
         return weights
 
-    def best(
-        self, query: str, limit: int, weights: Scores | None = None, known: Collection[str] = ()
-    ) -> list[StoredPassage]:
-        """`weights` scale each passage's score. The `known` terms are true of all that count."""
-        asked = terms(query)[: 8 * MAX_QUERY_TERMS]
-        asked = [term for term in asked if term not in known] or asked
-        scores, rarity = self._bm25(list(dict.fromkeys(asked))[:MAX_QUERY_TERMS])
-        if weights is None:
-            weights = np.ones(len(scores))
-        question = _Question(
-            rarity, set(pairwise(asked)), _ASKS_FOR_FIGURE.search(fold(query)) is not None
-        )
-        shortlist = {p: self._passage(p) for p in _top(scores * weights, max(limit, SHORTLIST))}
-        order = sorted(
-            shortlist, key=lambda p: -weights[p] * question.score(float(scores[p]), shortlist[p])
-        )
-        ranked = [shortlist[position] for position in order]
-        # Copies come last, or those of one document would crowd the others out.
-        originals = {(p.heading, p.text): p for p in reversed(ranked)}
-        return sorted(ranked, key=lambda p: originals[p.heading, p.text] is not p)[: max(limit, 0)]
+    def best(self, query: Query, limit: int, weights: Scores | None = None) -> list[StoredPassage]:
+        """`weights` scale each passage's score."""
+        scores, rarity = self._bm25(query.weights)
+        scale = np.ones(len(scores)) if weights is None else weights
+        if query.year:
+            is_dated = np.array([query.year in label for label in self._file_labels])
+            scale = scale * np.where(is_dated, OF_THE_YEAR, 1)[self.file_of]
+        question = _Question(rarity, query.phrases, query.asks_for_figure)
+        shortlist = []
+        for position in _top(scores * scale, max(limit, SHORTLIST)):
+            passage = self._passage(position)
+            score = float(scale[position]) * question.score(float(scores[position]), passage)
+            shortlist.append((score, passage))
+        return _varied(shortlist)[: max(limit, 0)]
 
     def _postings(self, term: str) -> NDArray[np.void]:
         key = _hash(term)
         shelf = np.frombuffer(self._shelf(key >> _SHELF_SHIFT), _POSTING)
         return shelf[slice(*shelf["term"].searchsorted([key, key + 1]))]
 
-    def _bm25(self, wanted: Sequence[str]) -> tuple[Scores, dict[str, float]]:
+    def _bm25(self, wanted: Mapping[str, float]) -> tuple[Scores, dict[str, float]]:
         total = len(self.file_of)
         scores, file_scores = np.zeros(total), np.zeros(self._files)
         section_scores = np.zeros(self._sections)
         rarity = {}
-        for term in wanted:
+        for term, weight in wanted.items():
             postings = self._postings(term)
             passages = postings["passage"].astype(np.intp)
-            rarity[term] = _rarity(len(passages), total)
+            rarity[term] = weight * _rarity(len(passages), total)
             scores[passages] += rarity[term] * postings["weight"]
             # A document may name its subject once, far from the passage that answers.
             files = np.bincount(self.file_of[passages], minlength=self._files) > 0
-            file_scores += files * _rarity(int(files.sum()), self._files)
+            file_scores += files * weight * _rarity(int(files.sum()), self._files)
             section_scores[self._section_of[passages]] += rarity[term]
         context = (
             IN_FILE * file_scores[self.file_of]
@@ -209,6 +206,19 @@ class _Question:
 
     def _weight(self, found: set[str]) -> float:
         return sum(rarity for term, rarity in self.rarity.items() if term in found)
+
+
+def _varied(scored: Iterable[tuple[float, StoredPassage]]) -> list[StoredPassage]:
+    """The best first, but so that neither one page nor copies of one text crowd the others out."""
+    pages: Counter[tuple[str, int]] = Counter()
+    seen: set[tuple[str, str]] = set()
+    ranks = []
+    for score, passage in sorted(scored, key=lambda pair: -pair[0]):
+        page, content = (passage.file, passage.blocks[0].place), (passage.heading, passage.text)
+        ranks.append(((content in seen, -score * SAME_PAGE ** pages[page]), passage))
+        pages[page] += 1
+        seen.add(content)
+    return [passage for _, passage in sorted(ranks, key=lambda pair: pair[0])]
 
 
 def _hash(term: str) -> int:

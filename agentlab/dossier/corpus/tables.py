@@ -31,6 +31,8 @@ _UNIT = re.compile(
     """,
     re.VERBOSE,
 )
+_QUANTITY = re.compile(r"[$€£¥]?\d")
+_DIGITS = re.compile(r"[\d.,\s]")
 _TOTAL = re.compile(r"(?i)(?:sub|sous-)?total\b|net cash\b")
 
 
@@ -146,12 +148,27 @@ def _names_years(row: Row) -> bool:
     return bool(values) and all(YEAR.search(cell) and len(cell) < 40 for cell in values)
 
 
+def holds_values(row: Row, below: Sequence[Row]) -> bool:
+    """Whether a first row is data, as "Range | 95 km" is, and no header."""
+    values = row.cells[1:]
+    if any(map(is_figure, values)):
+        return True
+    quantities = [bool(_QUANTITY.match(cell)) and not YEAR.search(cell) for cell in values]
+    if len(values) == 1:
+        return quantities[0]
+    return any(
+        is_quantity and _DIGITS.sub("", cell) == _DIGITS.sub("", lower)
+        for other in below
+        for is_quantity, cell, lower in zip(quantities, values, other.cells[1:], strict=True)
+    )
+
+
 def _body_start(rows: Sequence[Row], start: int) -> int:
     """After any titles, the first row of words, and the rows that subdivide it."""
     end = start
     while end < len(rows) - 1 and _is_preamble(rows[end], rows[end + 1 : end + 20]):
         end += 1
-    if any(map(is_figure, rows[end].cells[1:])):
+    if holds_values(rows[end], rows[end + 1 : end + 2]):
         return end
     end += 1
     while end < len(rows) and _subdivides(rows[end], rows[end - 1]):

@@ -7,7 +7,7 @@ from itertools import combinations_with_replacement, pairwise
 
 from agentlab.dossier.corpus.pdf.fragments import Fragment, Rule
 from agentlab.dossier.corpus.pdf.hyphens import BREAK
-from agentlab.dossier.corpus.tables import YEAR, Row, is_figure, unit_in
+from agentlab.dossier.corpus.tables import YEAR, Row, holds_values, is_figure, unit_in
 
 Line = list[Fragment]
 
@@ -74,12 +74,12 @@ def grid_of(region: Sequence[Line], rules: Sequence[Rule]) -> Grid | None:
     columns = _fitted(_columns([line for line in body if len(line) > 1]), header, body)
     if len(columns) < 2 or (not numeric and not _is_aligned(body, columns)):
         return None
-    return Grid(
-        columns,
-        [_header_row(line, header, columns, rules) for line in header],
-        _body_rows(body, columns),
-        [fragment for line in (*header, *body) for fragment in line],
-    )
+    header_rows = [_header_row(line, header, columns, rules) for line in header]
+    body_rows = _body_rows(body, columns)
+    if len(header) == 1 and holds_values(header_rows[0], body_rows[:1]):
+        header_rows, body_rows = [], _body_rows([*header, *body], columns)
+    fragments = [fragment for line in (*header, *body) for fragment in line]
+    return Grid(columns, header_rows, body_rows, fragments)
 
 
 def _columns(rows: Sequence[Line]) -> list[Column]:
