@@ -1,11 +1,13 @@
-"""A file of weighted items that scores a dossier out of 100. See docs/rubrics.md."""
+"""A file of weighted items that scores a text out of 100. See docs/rubrics.md."""
 
 import hashlib
 import re
 import tomllib
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
+from textwrap import shorten
 from typing import Annotated, Self
 
 from pydantic import (
@@ -23,16 +25,18 @@ from agentlab.errors import UserError
 from agentlab.figures.terms import terms
 from agentlab.figures.text import detect_language, fold
 from agentlab.resources import read_text
-from agentlab.scoring.amounts import amounts, figures, in_words, readings
+from agentlab.scoring.layouts import with_markdown_tables
 from agentlab.scoring.names import Names, words
-from agentlab.scoring.statements import Binding, Statement, statements
+from agentlab.scoring.statements import Statement, statements
+from agentlab.scoring.values import labels, occurrences
 
 _HINT = "Each [[item]] has a name, a weight, and one of: subject and value, pattern, judge."
-_NEGATED = re.compile(
-    r"(?:\b(?:pas|non|ni|aucune?|sans|jamais|not?|nor|never|without)|n't)\b(?: ?[\w'-]+){0,4}$"
-)
-_TICKED = re.compile(r"(?:oui|yes)\b|[✓✔✅]")
-_DENIED = re.compile(r"\W*(?:non|no|aucune?|none|absente?)\b")
+_QUOTE_CHARS = 160
+_VERDICTS = {
+    True: "the judge said yes",
+    False: "the judge said no",
+    None: "no judge answered; a dossier's run asks one",
+}
 
 
 def _listed(value: object) -> object:
@@ -85,10 +89,19 @@ class Item(BaseModel):
 
 
 @dataclass(frozen=True)
+class Outcome:
+    name: str
+    weight: float
+    passed: bool
+    reason: str
+
+
+@dataclass(frozen=True)
 class Score:
     quality: float
     """The share of the weights earned, from 0 to 100."""
     missed: list[str]
+    items: list[Outcome] = field(default_factory=list, compare=False)
 
 
 class Rubric(BaseModel):
@@ -132,30 +145,25 @@ class Rubric(BaseModel):
         """The items whose `judge` question a model must answer."""
         return [item for item in self.items if item.judge]
 
-    def score(self, markdown: str, verdicts: Mapping[str, bool]) -> Score:
+    def score(self, markdown: str, verdicts: Mapping[str, bool] | None = None) -> Score:
         """`verdicts` holds the judge's answers by item name; an item with none is missed."""
         spellings = self._spellings()
-        said = list(statements(markdown, Names(spellings)))
+        said = list(statements(with_markdown_tables(markdown), Names(spellings)))
         lang = detect_language(markdown)
-
-        def is_met(item: Item) -> bool:
+        outcomes = []
+        for item in self.items:
             if item.judge:
-                return verdicts.get(item.name, False)
-            relevant = [statement for statement in said if _applies(item, statement)]
-            if item.pattern:
-                texts = [_line(statement) for statement in relevant]
-                texts += [] if item.unless or item.context else [markdown]
-                return any(_matches(item.pattern, text) for text in texts) != item.forbid
-            subject = spellings[fold(item.subject[0])]
-            return item.forbid != any(
-                _states(subject, value, statement, lang)
-                for statement in relevant
-                for value in item.value
-            )
-
-        missed = [item for item in self.items if not is_met(item)]
-        lost = sum(item.weight for item in missed) / sum(item.weight for item in self.items)
-        return Score(round(100 * (1 - lost), 6), [item.name for item in missed])
+                verdict = (verdicts or {}).get(item.name)
+                found, reason = bool(verdict), _VERDICTS[verdict]
+            elif item.pattern:
+                found, reason = _find_pattern(item, item.pattern, markdown, said)
+            else:
+                found, reason = _find_value(item, spellings[fold(item.subject[0])], said, lang)
+            reason = f"forbidden, and {reason}" if item.forbid else reason
+            outcomes.append(Outcome(item.name, item.weight, found != item.forbid, reason))
+        missed = [outcome for outcome in outcomes if not outcome.passed]
+        lost = sum(outcome.weight for outcome in missed) / sum(item.weight for item in self.items)
+        return Score(round(100 * (1 - lost), 6), [outcome.name for outcome in missed], outcomes)
 
     def _spellings(self) -> dict[str, str]:
         """Each name of a subject, mapped to one of them. Lists that share a name are merged."""
@@ -168,16 +176,62 @@ class Rubric(BaseModel):
         return spellings
 
 
-def _applies(item: Item, statement: Statement) -> bool:
+def _find_pattern(
+    item: Item, pattern: str, markdown: str, said: Sequence[Statement]
+) -> tuple[bool, str]:
+    for statement in said:
+        texts = [_line(statement)]
+        if statement.passage.row and not item.forbid:
+            # Whichever way round a table is, a cell reads after its subject and its criterion.
+            around, cell = labels(statement), statement.passage.text
+            texts += [" | ".join([*order, cell]) for order in (around, around[::-1])]
+        if any(_matches(pattern, text) for text in texts) and not _exclusion(item, statement):
+            return True, f"found in {_quoted(statement)}"
+    if not _matches(pattern, markdown):
+        return False, "nothing matches the pattern"
+    if item.unless or item.context:
+        return False, "matched only where `with` or `unless` sets it aside"
+    return True, "the pattern matches the text as a whole"
+
+
+def _find_value(
+    item: Item, subject: str, said: Sequence[Statement], lang: Language
+) -> tuple[bool, str]:
+    """Whether the text gives the value to the subject. If not, what came closest."""
+    reason = f"{' or '.join(item.value)} is not stated"
+    for statement, value in product(said, item.value):
+        for found in occurrences(value.strip(), statement, said, lang):
+            if not found.is_about(subject):
+                if reason.endswith("is not stated"):
+                    reason = f"not given to {item.subject[0]} in {_quoted(statement)}"
+            elif exclusion := _exclusion(item, statement):
+                reason = f"{exclusion} in {_quoted(statement)}"
+            elif found.is_guess and not item.forbid:
+                reason = f"only one of several guesses in {_quoted(statement)}"
+            else:
+                return True, f"found in {_quoted(statement)}"
+    return False, reason
+
+
+def _exclusion(item: Item, statement: Statement) -> str:
+    """Why the item's `unless` or `with` sets a statement aside, if it does."""
     passage = statement.passage
     header = passage.headers[passage.column] if passage.row else ""
     if item.unless and _matches(item.unless, f"{header} {_line(statement)}".strip()):
-        return False
+        return "set aside by `unless`"
     if not item.context:
-        return True
-    around = " ".join((*passage.headings, *passage.leads, header, *passage.row[:1], passage.text))
+        return ""
+    around = " ".join((*passage.headings, *passage.leads, *labels(statement), passage.text))
+    if len(passage.headers) > 1:
+        around += f" {passage.headers[0]}"
     present = {*terms(around), *words(around)}
-    return any(present.issuperset(terms(phrase) or words(phrase)) for phrase in item.context)
+    if any(present.issuperset(terms(phrase) or words(phrase)) for phrase in item.context):
+        return ""
+    return "stated with no word of `with`"
+
+
+def _quoted(statement: Statement) -> str:
+    return f"“{shorten(_line(statement), _QUOTE_CHARS, placeholder='…')}”"
 
 
 def _line(statement: Statement) -> str:
@@ -188,32 +242,3 @@ def _matches(pattern: str, text: str) -> bool:
     spaced = re.sub("[\u00a0\u202f]", " ", text)
     spellings = (text, spaced, spaced.replace("’", "'"))
     return any(re.search(pattern, one, re.IGNORECASE | re.MULTILINE) for one in spellings)
-
-
-def _states(subject: str, value: str, statement: Statement, lang: Language) -> bool:
-    return any(
-        subject in statement.nouns
-        # A heading that names several subjects gives a value to none of them.
-        or (subject in binding.subjects and (binding.stated or len(binding.subjects) == 1))
-        for binding in _bindings(value.strip(), statement, lang)
-    )
-
-
-def _bindings(value: str, statement: Statement, lang: Language) -> Iterator[Binding]:
-    """Whom each occurrence of a value in a statement is given to."""
-    passage = statement.passage
-    text = passage.text
-    if [amount.start for amount in amounts(value, lang)] == [0] and figures(value, lang):
-        wanted = readings(value)
-        found = sorted([*amounts(text, lang), *in_words(text)], key=lambda amount: amount.start)
-        for amount in found:
-            if any(map(amount.equals, wanted)):
-                yield statement.bind(amount.span, amount.alike(found))
-        return
-    phrase = Names({value: value})
-    for start, end, *_ in phrase.find(text):
-        if not _NEGATED.search(fold(text[:start])) and not _DENIED.match(fold(text[end:])):
-            yield statement.bind((start, end))
-    if passage.row and _TICKED.match(fold(text)):
-        labels = (passage.headers[passage.column], passage.row[0])
-        yield from (statement.topic for label in labels if phrase.find(label))

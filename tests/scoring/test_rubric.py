@@ -1,7 +1,10 @@
+import json
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
+from agentlab.cli.app import app
 from agentlab.errors import UserError
 from agentlab.scoring.rubric import Rubric, Score
 from tests.scoring.sentences import LATENCIES
@@ -48,6 +51,55 @@ def test_a_value_scores_only_with_its_subject(template):
 )
 def test_values_match_by_meaning(value, markdown, expected):
     assert passes(f'subject = "Orvet"\nvalue = {value}', markdown) is expected
+
+
+@pytest.mark.parametrize(
+    ("value", "text", "expected"),
+    [
+        ("9000 €", "| Offer | Fee (k€) |\n|-|-|\n| Orvet | 9 |", True),
+        ("340 ms", "Orvet | 340 ms\nKelvia | 120 ms", True),
+        ("340 ms", "```\n\tKelvia\tOrvet\nLatency\t120\t340\n```", True),
+        ("340 ms", "```\n\tOrvet\tKelvia\nLatency\t120\t340\n```", False),
+        ("340 ms", "┃ ms ┃ Kelvia ┃ Orvet ┃\n┡━━╇━━╇━━┩\n│ Latency │ 120 │ 340 │", True),
+        ("340 ms", "<table><tr><th><th>Kelvia<th>Orvet<tr><td>Delay<td>1<td>340</table>", True),
+        ("340 ms", "|Offer|What|Value|\n|-|-|-|\n|Orvet|Fee|9 €|\n||Latency|340 ms|", True),
+        ("2.17", "Orvet needs LIBQ_2.17.", True),
+        ("3.11.2", "Orvet runs on v3.11.2.", True),
+        ("v3.1", "Orvet runs on 3.10 and 3.1.4.", False),
+        ("2024-06-30", "Orvet ends on June 30th, 2024.", True),
+        ("30 June 2024", "Le contrat d'Orvet finit le 30/06/2024.", True),
+        ("1er août 2024", "Orvet ends on 2024-08-01.", True),
+        ("30 June 2024", "Orvet ends on 30 December 2024.", False),
+        ("340 ms", "Orvet takes 120 or 340 ms.", False),
+        ("340 ms", "Orvet: 120 ms, 340 ms, 610 ms.", False),
+        ("340 ms", "Orvet takes 120 ms. Orvet takes 340 ms. Orvet takes 610 ms.", False),
+        ("340 ms", "## Orvet\n\n- 120 ms\n- 340 ms\n- 610 ms", False),
+        ("340 ms", "Orvet takes 340 ms, though its brochure says 120 ms.", True),
+        ("340 ms", "Orvet: 340 ms [1] or 120 ms [2] (disputed).", True),
+        ("Paris", "Orvet is in Paris, Lyon or Lille.", False),
+        ("Paris", "Orvet is in Paris and Lyon.", True),
+    ],
+)
+def test_layout_and_spelling_cost_nothing_and_guesses_earn_nothing(value, text, expected):
+    assert passes(f'subject = "Orvet"\nvalue = "{value}"', text) is expected
+
+
+def test_the_command_says_why_each_item_passed_or_failed():
+    load(
+        """item = [
+            {name = "fast", subject = "Orvet", value = "340 ms", weight = 3},
+            {name = "cheap", subject = "Kelvia", value = "9 €"},
+        ]"""
+    )
+    Path("answer.md").write_text("Orvet takes 340 ms. Orvet costs 9 € [red].", encoding="utf-8")
+    command = ["score", "rubric.toml", "answer.md"]
+    report = json.loads(CliRunner().invoke(app, [*command, "--json"]).stdout)
+    assert (report["quality"], report["missed"]) == (75, ["cheap"])
+    assert [item["reason"] for item in report["items"]] == [
+        "found in “Orvet takes 340 ms.”",
+        "not given to Kelvia in “Orvet costs 9 € [red].”",
+    ]
+    assert "[red]" in CliRunner().invoke(app, command).stdout
 
 
 def test_a_subject_has_several_names_and_a_value_may_need_context():
