@@ -38,6 +38,7 @@ if TYPE_CHECKING:
 
 REFERENCE_FOUR = {"impl": "main,adk", "parallel": "4,1"}
 _PROGRAM, _DOSSIER = "program", "dossier"
+_BUNDLED_CASES = {_DOSSIER: "vendors", "analyse": "ventes"}
 
 
 async def bench(
@@ -99,6 +100,7 @@ async def bench(
         None if cases_file is None else Path(cases_file),
         [Path(case) for case in cases],
         None if corpus is None else Path(corpus),
+        default_name=_BUNDLED_CASES.get(workload, workload),
     )
 
     from agentlab.bench.design import Request
@@ -210,7 +212,6 @@ def _written(report: Report, folder: Path) -> Report:
 def _is_final(comparison: Path) -> bool:
     """That of a stopped bench is replaced when the bench goes on; any other is a result to keep."""
     try:
-        document = json.loads(comparison.read_bytes())
+        return bool(json.loads(comparison.read_bytes())["status"] != "stopped")
     except (FileNotFoundError, ValueError):
         return False
-    return document["status"] != "stopped" and not document["reason"]

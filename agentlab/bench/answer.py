@@ -59,13 +59,20 @@ def choice_answer(choice: Choice) -> Iterator[str]:
         questions = [_open_question(claim, choice) for claim in claims]
         more = len(questions) - MOST_OPEN_CLAIMS
         tail = f"; and {more} more" if more > 0 else ""
-        yield f"Still open: {'; '.join(questions[:MOST_OPEN_CLAIMS])}{tail}."
+        yield f"Still open: {'; '.join(questions[:MOST_OPEN_CLAIMS])}{tail}.{_remedy(claims)}"
     elif passed_over := [claim for claim in choice.claims if _is_cheaper_but_poor(claim, choice)]:
         names = some(claim.subject.name for claim in passed_over)
         verb = "loses" if len(passed_over) == 1 else "lose"
         least = min(claim.margin.difference for claim in passed_over if claim.margin)
         at_least = "" if len(passed_over) == 1 else " or more"
         yield f"{names} would save more, but {verb} {figure(least)}{at_least}."
+
+
+def _remedy(claims: Sequence[Claim]) -> str:
+    margins = [claim.margin for claim in claims if claim.margin]
+    if not margins:
+        return ""
+    return f" More {'cases' if margins[0].across_cases else 'passes'} could tell."
 
 
 def _needed(choice: Choice) -> str:
@@ -92,6 +99,8 @@ def _loss(choice: Choice) -> str:
     seen = f"It loses {figure(loss.difference)} in {score} to {choice.best.name}"
     if not loss.difference:
         seen = f"It matches {choice.best.name} in {score}"
+    if not loss.error:
+        return f"{seen} on every run, {tolerance}."
     if (interval := loss.interval(DOUBT)) is None:
         return f"{seen}, on too few runs for an interval, {tolerance}."
     ends = " to ".join(map(figure, interval))

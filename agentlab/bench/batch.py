@@ -10,8 +10,10 @@ from urllib.parse import quote
 from agentlab.bench.manifest import Manifest
 from agentlab.bench.metrics import COST, amount, figure
 from agentlab.bench.sources import read_sources
+from agentlab.bench.trial_folders import set_aside_runs
 from agentlab.bench.workload import Case
-from agentlab.cost.measures import Measures
+from agentlab.cost.measures import Measures, measure
+from agentlab.cost.prices import Prices
 from agentlab.errors import Stopped
 from agentlab.figures.escaping import escape
 from agentlab.runs.events import Status
@@ -41,6 +43,8 @@ class Batch:
     simulated: bool
     entries: list[Entry]
     """In the order of the file of cases."""
+    set_aside: list[Measures]
+    """Attempts that were paid for, and started again."""
     stop: Stopped | None = None
 
     @classmethod
@@ -53,7 +57,10 @@ class Batch:
             entries.append(
                 Entry(case, measures.get(case.name), file if (folder / file).is_file() else None)
             )
-        return cls(folder, source.simulated, entries, stop)
+        prices = Prices.from_environment()
+        attempts = [run for entry in entries for run in set_aside_runs(folder / entry.case.name)]
+        set_aside = [measure(run, prices) for run in attempts]
+        return cls(folder, source.simulated, entries, set_aside, stop)
 
     @property
     def counts(self) -> Counter[str]:
@@ -67,8 +74,8 @@ class Batch:
 
     @property
     def cost_usd(self) -> float | None:
-        """The judge's calls included. None if a price is unknown."""
-        runs = [entry.measures for entry in self.entries if entry.measures]
+        """All that was spent, the judge's calls included. None if a price is unknown."""
+        runs = [entry.measures for entry in self.entries if entry.measures] + self.set_aside
         costs = [cost for run in runs for cost in (run.cost_usd, run.judge_cost_usd)]
         return None if None in costs else sum(cost or 0 for cost in costs)
 

@@ -14,7 +14,6 @@ from agentlab.figures.text import fold
 from agentlab.runs.folders import fingerprint
 
 FIELDS = ("input", "id", "expect", "rubric")
-DEFAULT_NAME = "default"
 MOST_NAME_CHARS = 40
 _FORM = "Give it an `input` column or key, and if you wish `id`, `expect` and `rubric`."
 _RESERVED_ON_WINDOWS = re.compile(r"(?i)con|prn|aux|nul|com\d|lpt\d")
@@ -23,7 +22,9 @@ _Fields = tuple[int, Mapping[str, object]]
 """A case's line in the file, and its fields under the names that the user wrote."""
 
 
-def gather_cases(file: Path | None, paths: Sequence[Path], corpus: Path | None) -> list[Case]:
+def gather_cases(
+    file: Path | None, paths: Sequence[Path], corpus: Path | None, default_name: str = "default"
+) -> list[Case]:
     """Each row of the file on each path. With neither, the workload's own case."""
     places = list(dict.fromkeys(path.resolve() for path in paths))
     rows = read_cases(file) if file else []
@@ -37,7 +38,7 @@ def gather_cases(file: Path | None, paths: Sequence[Path], corpus: Path | None) 
         ]
     else:
         cases = [row.model_copy(update={"path": next(iter(places), None)}) for row in rows]
-    cases = cases or [Case(name=DEFAULT_NAME)]
+    cases = cases or [Case(name=default_name)]
     return [
         case.model_copy(update={"name": name, "corpus": corpus and corpus.resolve()})
         for case, name in zip(cases, unique_names(case.name for case in cases), strict=True)

@@ -6,7 +6,7 @@ left is really the cheaper. It is settled once each claim is shown. The configur
 claim that is still open are the only ones worth another trial.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal
@@ -147,11 +147,12 @@ class _Field:
         )
         reference = self.best.mean(score) if self.best and score else None
         self._limit = tolerance.around(reference) if tolerance else 0
+        scored_cases = {case for each in samples for case in each.by_case(score or "")}
         self.unmeasured = [
             each
             for each in samples
             if (each.name not in costs and not self._too_poor(each).shown)
-            or (score and _missing_share(each, score) > MOST_MISSING)
+            or (score and _missing_share(each, score, scored_cases) > MOST_MISSING)
         ]
 
     def loss(self, sample: Sample, other: Sample) -> Margin:
@@ -211,8 +212,8 @@ def _scores(sample: Sample, score: str) -> ByCase:
     return scores
 
 
-def _missing_share(sample: Sample, score: str) -> float:
-    ended = [trial for trial in sample.trials if trial.status != "stopped"]
+def _missing_share(sample: Sample, score: str, scored_cases: Collection[str]) -> float:
+    ended = [t for t in sample.trials if t.status != "stopped" and t.case in scored_cases]
     missing = [t for t in ended if t.status == "complete" and t.counted(score) is None]
     return len(missing) / len(ended) if ended else 1
 

@@ -8,8 +8,8 @@ from typing import Literal
 
 from agentlab.bench.choice import refuse_higher
 from agentlab.bench.commands import ScoreCommand
-from agentlab.bench.manifest import Configuration, Manifest, Question
-from agentlab.bench.matrix import configurations, prompt_names
+from agentlab.bench.manifest import Configuration, Manifest, Question, prompt_names
+from agentlab.bench.matrix import configurations
 from agentlab.bench.metrics import KNOWN
 from agentlab.bench.pairs import differing
 from agentlab.bench.scoring import Scorer

@@ -13,10 +13,11 @@ from agentlab.bench.commands import ScoreCommand
 from agentlab.bench.samples import variables_of
 from agentlab.bench.workload import Case, Profile
 from agentlab.errors import UserError
+from agentlab.resources import bundled
 from agentlab.runs.events import Record, RunConfig
 from agentlab.runs.finding import BENCH
 from agentlab.runs.folders import write_json
-from agentlab.runs.run import JOURNAL, Run, refuse_newer
+from agentlab.runs.run import refuse_newer
 
 FORMAT = 2
 
@@ -112,6 +113,13 @@ class Manifest(Record):
         """Those fixed in advance: none, if their number depends on the results."""
         return 0 if self.auto else self.most_trials
 
+    def unread_prompts(self) -> str | None:
+        """A warning, if a `--prompts` folder has a file whose edits can change nothing."""
+        given = {name for each in self.configurations for name in each.prompts}
+        unread = sorted(given - {"readme", *prompt_names()}) if given else []
+        files = ", ".join(f"{name}.md" for name in unread)
+        return f"In --prompts, no agent reads {files}." if unread else None
+
     def sequence(self) -> list[tuple[Case, int]]:
         """The cases and passes that each configuration goes through, in order.
 
@@ -137,14 +145,8 @@ class Manifest(Record):
         return Path(configuration.name, case.name if len(self.cases) > 1 else "")
 
 
-def recorded(folder: Path) -> Run | None:
-    """The run in a trial's folder; None if it was killed before its first line, or never began."""
-    try:
-        with (folder / JOURNAL).open("rb") as journal:
-            began = journal.readline().endswith(b"\n")
-    except FileNotFoundError:
-        return None
-    return Run.open(folder) if began else None
+def prompt_names() -> list[str]:
+    return sorted(path.stem for path in bundled("prompts").glob("*.md"))
 
 
 def _from_format_1(old: dict[str, Any]) -> dict[str, Any]:

@@ -16,6 +16,9 @@ from agentlab.bench.inference import FEWEST_CASES, ByCase, least_error, pass_mar
 
 POOLED_WEIGHT = 6
 """The bench's spread counts for this many runs in that of each configuration."""
+FEWEST_IDENTICAL = 5
+"""A rubric has few levels, so fewer runs that all score alike do not show that they always will."""
+_NO_ERROR = 1e-9
 
 
 @dataclass(frozen=True)
@@ -93,9 +96,11 @@ class Margins:
                 return Margin(difference, math.inf, 0)
             variance = self._variance_of_mean(a, cases) + self._variance_of_mean(b, cases)
         error = math.sqrt(variance)
+        runs = [sum(side.counts[case] for case in cases) for side in (a, b)]
         if self._pass_mark:
-            runs = [sum(side.counts[case] for case in cases) for side in (a, b)]
             error = max(error, least_error(self._pass_mark, runs))
+        elif self._pooled and error < _NO_ERROR and min(runs) < FEWEST_IDENTICAL:
+            error = math.inf
         return Margin(difference, error, freedom, across_cases=len(cases) >= FEWEST_CASES)
 
     def _freedom_of(self, a: _Summary, b: _Summary) -> int:

@@ -15,12 +15,12 @@ from typing import Any
 
 from agentlab.bench.cases import unique_names
 from agentlab.bench.commands import fill, placeholders, split_command
-from agentlab.bench.manifest import Configuration
+from agentlab.bench.manifest import Configuration, prompt_names
 from agentlab.bench.variables import Variable
 from agentlab.bench.workload import Case, Profile, Setup, Workload
 from agentlab.config import ROLES, Settings, load_settings
 from agentlab.errors import UserError
-from agentlab.resources import SETTINGS_FILE, bundled, read_text
+from agentlab.resources import SETTINGS_FILE, read_text
 
 MOST_CONFIGURATIONS = 64
 _ALWAYS_IN_THE_NAME = ("impl", "parallel")
@@ -86,10 +86,6 @@ def configurations(
 
 def with_overrides(settings: Settings, overrides: Mapping[str, Any]) -> Settings:
     return load_settings(**_merged(settings.model_dump(), overrides)) if overrides else settings
-
-
-def prompt_names() -> list[str]:
-    return sorted(path.stem for path in bundled("prompts").glob("*.md"))
 
 
 def _check(variables: Sequence[Variable]) -> None:
@@ -173,20 +169,13 @@ def _prompts_folder(written: str) -> Path:
 
 def _prompts_in(folder: Path) -> dict[str, str]:
     """A folder need hold only the prompts that it changes."""
-    known = prompt_names()
     files = {path.stem.lower(): path for path in folder.iterdir() if path.suffix.lower() == ".md"}
-    for name in files.keys() - known:
-        if near := get_close_matches(name, known, n=1, cutoff=0.8):
-            raise UserError(
-                f"{files[name]} is no prompt that an agent reads.", hint=f"Is it {near[0]}.md?"
-            )
-    texts = {name: read_text(files[name]).strip() for name in known if name in files}
-    if not texts:
+    if not files.keys() & set(prompt_names()):
         raise UserError(
-            f"--prompts: {folder} holds no prompt.",
+            f"--prompts: {folder} holds no prompt that an agent reads.",
             hint="Copy into it those to change, from the prompts/ that `agentlab init` writes.",
         )
-    return texts
+    return {name: read_text(path).strip() for name, path in sorted(files.items())}
 
 
 def _name(point: _Point, settings: Settings) -> str:

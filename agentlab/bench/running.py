@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from agentlab.bench.design import Request, design, reopen
-from agentlab.bench.manifest import Manifest, recorded
+from agentlab.bench.manifest import Manifest
 from agentlab.bench.schedule import Observer, Schedule, is_unfinished
-from agentlab.bench.sources import read_sources
+from agentlab.bench.sources import COMPARISON, read_sources
+from agentlab.bench.trial_folders import recorded
 from agentlab.bench.workload import Progress
 from agentlab.config import Settings
 from agentlab.errors import Stopped
@@ -58,6 +59,7 @@ async def finish(
             schedule = Schedule(experiment, lab, observer, has_work_left)
             await schedule.take_up(folder)
             experiment.manifest.write(folder)
+            (folder / COMPARISON).unlink(missing_ok=True)  # It is about to be out of date.
             return await asyncio.to_thread(conclude, folder, await schedule.run(folder))
 
 

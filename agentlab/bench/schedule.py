@@ -4,19 +4,20 @@ import asyncio
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
-from itertools import count
 from pathlib import Path
 from typing import Protocol
 
 from agentlab.bench.design import Experiment
 from agentlab.bench.forecast import Forecast, Forecaster, Spend
-from agentlab.bench.manifest import Configuration, Slot, recorded
+from agentlab.bench.manifest import Configuration, Slot
 from agentlab.bench.matrix import with_overrides
 from agentlab.bench.rounds import next_round
 from agentlab.bench.samples import Sample, Trial, trial_of
+from agentlab.bench.trial_folders import recorded, set_aside, set_aside_runs
 from agentlab.bench.workload import Job
 from agentlab.cost.measures import MEASURES, Measures, measure
 from agentlab.errors import AgentlabError, Stopped, UserError
+from agentlab.model.budget import OUT_OF_BUDGET
 from agentlab.model.lab import Lab
 from agentlab.resources import using_prompts
 from agentlab.runs.events import Scored
@@ -80,9 +81,7 @@ class Schedule:
             for configuration in self._manifest.configurations:
                 slot = self._manifest.slot(configuration, case, number)
                 trial_folder = folder / slot.path
-                if not trial_folder.exists() and not _set_aside_name(trial_folder, 1).exists():
-                    continue
-                for earlier in _set_aside_runs(trial_folder):
+                for earlier in set_aside_runs(trial_folder):
                     self._lab.budget.count(earlier)
                 if (run := recorded(trial_folder)) is None:
                     continue
@@ -182,6 +181,12 @@ class Schedule:
         if not run.finished:
             reason = run.ended.reason if run.ended else "its journal has no end"
             raise Stopped(f"Trial {slot.path} stopped: {reason}.", hint="")
+        if _ran_short_of_money(run):
+            set_aside(folder)
+            raise Stopped(
+                f"The budget ran out during {slot.path}, which `resume` will start again.",
+                hint="Give `resume` a higher --budget.",
+            )
         return run
 
     async def _scored(self, slot: Slot, run: Run) -> Run:
@@ -250,22 +255,20 @@ class Schedule:
         return Stopped(f"What is left of the {cap} cannot buy the next trial.", hint=remedy)
 
 
+def _ran_short_of_money(run: Run) -> bool:
+    """Such a result is a measure of the budget, and not of its configuration."""
+    if run.status != "partial":
+        return False
+    errors = [run.ended and run.ended.reason, *(span.error for span in run.spans.values())]
+    if any(OUT_OF_BUDGET in error for error in errors if error):
+        return True
+    replies = Run.open(run.folder, with_replies=True).replies
+    return any(reply.short_of_money for reply in replies.values())
+
+
 def _make_empty(folder: Path) -> None:
-    """A run that cannot go on is set aside and not deleted, since its calls were paid for."""
     if recorded(folder):
-        names = (_set_aside_name(folder, number) for number in count(1))
-        folder.rename(next(name for name in names if not name.exists()))
+        set_aside(folder)
     folder.mkdir(parents=True, exist_ok=True)
     for leftover in (JOURNAL, ".lock"):  # Of a kill before the first line.
         (folder / leftover).unlink(missing_ok=True)
-
-
-def _set_aside_name(folder: Path, number: int) -> Path:
-    return folder.with_name(f"{folder.name}.cut-{number}")
-
-
-def _set_aside_runs(folder: Path) -> list[Run]:
-    runs: list[Run] = []
-    while run := recorded(_set_aside_name(folder, len(runs) + 1)):
-        runs.append(run)
-    return runs

@@ -5,10 +5,11 @@ from datetime import date
 from pathlib import Path
 
 from agentlab.bench.logs import SUFFIXES, logs_in, read_logs
-from agentlab.bench.manifest import Manifest, recorded
+from agentlab.bench.manifest import Manifest
 from agentlab.bench.rounds import next_round
 from agentlab.bench.samples import Sample, Source, trial_of, variables_of
 from agentlab.bench.table import read_table
+from agentlab.bench.trial_folders import recorded
 from agentlab.cost.measures import Measures, measure
 from agentlab.cost.prices import Prices, today
 from agentlab.errors import UserError
@@ -89,6 +90,7 @@ def _bench(folder: Path, manifest: Manifest, prices: Prices, day: date) -> Sourc
         simulated,
         samples,
         conditions,
+        notes=tuple(filter(None, [manifest.unread_prompts()])),
         left=len(next_round(manifest, samples)),
         manifest=manifest,
     )

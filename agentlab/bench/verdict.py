@@ -51,16 +51,18 @@ class Answer:
 def verdict(
     samples: Sequence[Sample], comparisons: Sequence[Comparison], *, simulated: bool, chosen: bool
 ) -> list[Answer]:
-    """The details behind the decision. If one is `chosen`, the means are not ranked again."""
+    """The details behind the decision. If one is `chosen`, the pairs are not gone through."""
     by_question: dict[str, list[Comparison]] = {}
-    for comparison in comparisons:
+    for comparison in [] if chosen else comparisons:
         kind = (comparison.pair.variable or "").partition(" ")[0]
         by_question.setdefault(_QUESTIONS.get(kind, "What differs?"), []).append(comparison)
-    answers = {q: _differences(found, simulated) for q, found in by_question.items()} | {
-        f"What does a {_unit(samples)} cost?": _cost(samples, simulated),
-        "Where does the time go?": _phases(samples),
-        "Which are worth keeping?": iter(()) if chosen else _keep(samples, comparisons, simulated),
-    }
+    answers = {question: _differences(found, simulated) for question, found in by_question.items()}
+    if chosen and (sentence := by_construction(comparisons)):
+        answers[_QUESTIONS["impl"]] = iter([sentence])
+    answers[f"What does a {_unit(samples)} cost?"] = _cost(samples, simulated)
+    answers["Where does the time go?"] = _phases(samples)
+    if not chosen:
+        answers["Which are worth keeping?"] = _keep(samples, comparisons, simulated)
     said = [Answer(question, list(sentences)) for question, sentences in answers.items()]
     return [answer for answer in said if answer.sentences]
 

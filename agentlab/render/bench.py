@@ -59,6 +59,8 @@ class BenchView:
         least = fewest_passes(len(manifest.cases), tests=pairs or 1)
         if pairs and manifest.passes < least and not manifest.question.choose:
             notice(f"Under {least} passes, this bench can show no difference at all.")
+        if unread := manifest.unread_prompts():
+            notice(unread)
         for name in experiment.changed:
             kept = name == "prompts" and manifest.prompts
             notice(

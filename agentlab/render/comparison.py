@@ -48,7 +48,17 @@ def headline(report: Report) -> str:
     trials = counted(statuses.total(), "trial")
     if kinds and report.status != "complete":
         trials += f" ({kinds})"
-    return f"{counted(len(report.configs), 'configuration')}, {trials}.{prices}{_speed(report)}"
+    notes = _early_stop(report) + prices + _speed(report)
+    return f"{counted(len(report.configs), 'configuration')}, {trials}.{notes}"
+
+
+def _early_stop(report: Report) -> str:
+    manifest = report.sources[0].manifest
+    if len(report.sources) > 1 or not (manifest and manifest.auto) or report.status == "stopped":
+        return ""
+    if max(len(sample.trials) for sample in report.configs) >= manifest.most_runs:
+        return f" It reached --max-passes {manifest.passes}."
+    return f" It stopped there, of at most {manifest.most_trials:,}."
 
 
 def _speed(report: Report) -> str:
@@ -100,7 +110,8 @@ def foremost(report: Report, most: int) -> list[str]:
 def by_pair(report: Report, metrics: Sequence[str]) -> dict[Pair, list[Comparison]]:
     found: dict[Pair, list[Comparison]] = {}
     for comparison in report.comparisons:
-        if comparison.metric in metrics:
+        # A choice pools what all the runs show, where a pair alone may be too few to test.
+        if comparison.metric in metrics and not (report.choice and comparison.hopeless):
             found.setdefault(comparison.pair, []).append(comparison)
     return found
 
@@ -195,7 +206,7 @@ def _tables(report: Report) -> Iterator[RenderableType]:
 
 def _runs(report: Report, configs: Sequence[Sample], metrics: Sequence[str]) -> Table:
     table = _table()
-    table.add_column(overflow="fold", max_width=out.width // 2)
+    table.add_column(overflow="fold", max_width=out.width * 3 // 5)
     table.add_column("mean", justify="right", no_wrap=True, style="bold")
     table.add_column()
     table.add_column("each run", overflow="fold")

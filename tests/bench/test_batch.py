@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.bench.cases import small_case
-from tests.support import schema_of
+from tests.support import message_of, schema_of
 
 QUESTIONS = [f"What is the latency of {name}?" for name in ("Arvel", "Brume", "<b>|Arvel</b>")]
 
@@ -43,7 +43,7 @@ def test_the_estimate_comes_from_the_first_dossiers(batch):
     assert float(announced[0]) == pytest.approx(done.json["cost_usd"], rel=0.2)
 
 
-def test_one_cap_holds_for_all_and_resume_pays_for_none_twice(batch, cli, gemini, monkeypatch):
+def test_one_cap_holds_for_all_and_resume_pays_for_none_twice(batch, cli, gemini):
     def quota_on_the_third(request):
         plans = sum(schema_of(each) == "Plan" for each in gemini.requests)
         return "daily_quota" if plans == 3 else None
@@ -61,7 +61,8 @@ def test_one_cap_holds_for_all_and_resume_pays_for_none_twice(batch, cli, gemini
     assert stopped.json["cost_usd"] < capped.json["cost_usd"] <= cap
 
     assert "6 complete" in cli("resume", "b", "--budget", 1).stdout
-    assert sum(schema_of(request) == "Plan" for request in gemini.requests) == 7
+    planned = [message_of(each)["request"] for each in gemini.requests if schema_of(each) == "Plan"]
+    assert [planned.count(question) for question in QUESTIONS[:2]] == [2, 2]
 
 
 @pytest.mark.parametrize("flag", ["--approve", "Another question?"])

@@ -205,3 +205,15 @@ def test_a_pass_column_that_numbers_the_runs_is_no_result(cli, header, rows):
 
 def test_an_error_in_a_column_of_times_is_no_time_of_zero(cli):
     assert "line 3" in cli("compare", table("t.csv", a=[5, "error", 6])).refusal()
+
+
+def test_two_identical_scores_do_not_show_that_there_is_no_spread(cli):
+    assert not choice_of(cli, field(2, spread=0, big=(90, 0.15), mid=(90, 0.06)))["settled"]
+    assert choice_of(cli, field(5, spread=0, big=(90, 0.15), mid=(90, 0.06)))["settled"]
+
+
+def test_a_case_that_nobody_scores_is_no_missing_score(cli):
+    configs = (("big", 2), ("mid", 1))
+    rows = [(name, "scored", 80 + n, cost) for name, cost in configs for n in STEADY]
+    rows += [(name, "open", "", cost) for name, cost in configs for _ in STEADY]
+    assert choice_of(cli, write("t.csv", "config,case,quality,cost_usd", rows))["settled"]

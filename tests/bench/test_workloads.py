@@ -46,6 +46,7 @@ def test_each_folder_of_prompts_reaches_its_own_trials(bench, gemini):
     for name in ("terse", "kind"):
         Path(name).mkdir()
         Path(name, "planner.md").write_text(f"Plan, and be {name}.")
+    Path("kind/planer.md").write_text("Never read.")
     document = bench("--prompts", "terse,kind", "--jobs", 2).json
     instructions = [str(request.config.system_instruction) for request in gemini.requests]
     assert [sum(f"be {name}." in text for text in instructions) for name in ("terse", "kind")] == [
@@ -53,6 +54,7 @@ def test_each_folder_of_prompts_reaches_its_own_trials(bench, gemini):
         1,
     ]
     assert [config["name"] for config in document["configs"]] == ["terse", "kind"]
+    assert "In --prompts, no agent reads planer.md." in document["warnings"]
     assert not any("differ in" in warning for warning in document["warnings"])
 
 

@@ -10,7 +10,11 @@ from agentlab.errors import UserError
 from agentlab.model.choice import is_paid, run_config
 from agentlab.runs.events import RunConfig
 
-UNHURRIED: dict[str, object] = {"sim_speed": 1e9, "requests_per_minute": None, "tokens_per_minute": None}
+UNHURRIED: dict[str, object] = {
+    "sim_speed": 1e9,
+    "requests_per_minute": None,
+    "tokens_per_minute": None,
+}
 """The settings of a throwaway run, made so that no trial is charged with a first import."""
 WARM_UP_MODEL = "simulator:gemini-3.5-flash-lite"
 
