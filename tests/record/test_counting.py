@@ -199,3 +199,20 @@ def test_no_odd_value_breaks_a_reader(api):
         reading = Reading()
         endpoint.read(odd, reading)
         assert reading.usage is None or reading.usage.input_tokens + reading.usage.output_tokens > 0
+
+
+def test_a_gemini_interaction_is_counted_when_it_completes(vendor, send):
+    usage = {"total_input_tokens": 900, "total_tool_use_tokens": 100, "total_cached_tokens": 400}
+    usage |= {"total_output_tokens": 70, "total_thought_tokens": 30}
+    finished = {"id": "i1", "status": "completed", "usage": usage}
+    events = [
+        {"event_type": "step.delta", "delta": {"type": "text", "text": "Bonjour"}},
+        {"event_type": "interaction.completed", "interaction": finished},
+    ]
+    vendor.play(
+        Played(finished), stream(*events), stream({"event_type": "step.stop", "usage": usage})
+    )
+    body = {"model": shapes.GEMINI, "input": "Hello"}
+    run = send(*[generate() | {"path": "/v1beta/interactions", "body": body}] * 3)
+    assert [counts(call) for call in run.calls[:2]] == [TOKENS] * 2
+    assert run.calls[2]["outcome"] == "cut_short"

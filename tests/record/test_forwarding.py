@@ -10,9 +10,11 @@ import time
 from contextlib import suppress
 from pathlib import Path
 from shutil import which
+from urllib.parse import urlsplit
 
 import pytest
 
+from agentlab.record.routes import Routes
 from agentlab.record.upstream import tls_context
 from tests.record import shapes
 from tests.record.shapes import TOKENS, chat, chat_reply, generate, message
@@ -233,3 +235,22 @@ def test_a_websocket_is_carried_and_noted(record, monkeypatch):
         run = record(sys.executable, "-c", code)
     assert run.output == "HELLO\n"
     assert "GET /realtime" in run.stderr
+
+
+@pytest.mark.parametrize(
+    ("variable", "path", "expected"),
+    [
+        (
+            "GOOGLE_GEMINI_BASE_URL",
+            "/v1/models?a=1",
+            "generativelanguage.googleapis.com/v1/models?a=1",
+        ),
+        ("OPENAI_BASE_URL", "/responses", "api.openai.com/v1/responses"),
+        ("ANTHROPIC_BASE_URL", "/v1/messages", "api.anthropic.com/v1/messages"),
+        ("ANTHROPIC_BASE_URL", "/messages", "api.anthropic.com/v1/messages"),
+    ],
+)
+def test_with_nothing_set_each_route_leads_to_its_vendor(variable, path, expected):
+    routes = Routes({})
+    route, target = routes.resolve(urlsplit(routes.variables(1)[variable]).path + path)
+    assert (route.upstream.scheme, route.upstream.netloc + target) == ("https", expected)

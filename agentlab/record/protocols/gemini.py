@@ -65,8 +65,9 @@ def _read_interaction(event: Document, reading: Reading) -> None:
     )
     reading.has_content |= "delta" in event
     reading.tier = tier_named(interaction.get("service_tier")) or reading.tier
-    if usage:
-        reading.usage, reading.is_final = usage, True
+    reading.usage = usage or reading.usage
+    # A step brings a count too, but only of the work so far.
+    reading.is_final |= event.get("event_type") == "interaction.completed"
 
 
 def error_document(status: HTTPStatus, message: str) -> Document:
