@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from agentlab.api.queries import query
     from agentlab.api.questions import ask
     from agentlab.api.recordings import record
+    from agentlab.api.scores import score
     from agentlab.api.verification import verify
     from agentlab.config import load_settings
     from agentlab.data.options import ReadOptions
@@ -35,6 +36,7 @@ __all__ = [
     "resume_dossier",
     "run_batch",
     "run_dossier",
+    "score",
     "verify",
 ]
 
@@ -48,6 +50,7 @@ _HOMES = {
     "api.queries": ("query",),
     "api.questions": ("ask",),
     "api.recordings": ("record",),
+    "api.scores": ("score",),
     "api.verification": ("verify",),
     "config": ("load_settings",),
     "errors": ("Stopped", "UserError"),

@@ -23,6 +23,7 @@ COMMANDS = (
     "record",
     "bench",
     "compare",
+    "score",
     "cost",
     "show",
     "dossier",
