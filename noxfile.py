@@ -71,6 +71,14 @@ def benchmarks(session: nox.Session) -> None:
 
 
 @nox.session
+def databases(session: nox.Session) -> None:
+    """The database tests on MariaDB and Trino too. tests/data/databases/servers.py says how."""
+    session.run(sys.executable, "-m", "pip", "install", "pymysql", "trino[sqlalchemy]", silent=True)
+    engines = {"TEST_DATABASES": ",".join(session.posargs or ["postgres", "mariadb", "trino"])}
+    session.run(BIN / "pytest", "-q", "tests/data/databases", env=engines | {"CI": "1"})
+
+
+@nox.session
 def local_model(session: nox.Session) -> None:
     """Dossiers and an analysis on a small real model, downloaded and built on first use."""
     session.run(sys.executable, "-m", "tests.live.local")
