@@ -38,10 +38,15 @@ def without_password(source: str) -> str:
 
 def files_of(sources: Sequence[str]) -> list[Path]:
     """The files that these paths name, and those that may be read in the folders among them."""
-    from agentlab.data.sources.files import data_files
+    files: list[Path] = []
+    for path in map(Path, sources):
+        if path.is_dir():
+            from agentlab.data.sources.files import data_files  # Slow to import.
 
-    paths = [Path(source) for source in sources]
-    return [file for path in paths for file in (data_files(path) if path.is_dir() else [path])]
+            files += data_files(path)
+        else:
+            files.append(path)
+    return files
 
 
 def fingerprint(sources: Sequence[str]) -> str:

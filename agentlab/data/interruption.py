@@ -29,7 +29,7 @@ async def in_thread(work: Callable[[], _Result]) -> _Result:
         return await asyncio.shield(task)
     except asyncio.CancelledError:
         while not task.done():
-            for stop in list(stoppers):
+            for stop in stoppers:
                 with suppress(Exception):  # Its data may be closed already.
                     stop()
             await asyncio.wait([task], timeout=_RETRY_S)

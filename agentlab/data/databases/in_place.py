@@ -121,6 +121,8 @@ class ServerSource:
     def _matches(self, text: exp.Expr, pattern: str) -> exp.Expr:
         # Snowflake has no groups without capture.
         whole = exp.convert(f"^({pattern.replace('(?:', '(')})$")
+        if self.table.dialect == "mysql":  # MariaDB lacks MySQL's REGEXP_LIKE.
+            return exp.Anonymous(this="REGEXP_INSTR", expressions=[text.copy(), whole]) > 0
         return exp.RegexpLike(this=text.copy(), expression=whole)
 
     def _label(self, header: str) -> exp.Expr:

@@ -5,12 +5,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from agentlab.data.execution.fitting import fit, kept_recipe, kept_recipes, system_recipe
+from agentlab.data.execution.fitting import Headers, fit, kept_recipe, kept_recipes, system_recipe
 from agentlab.data.execution.remarks import Remarks
 from agentlab.data.guess import guess_recipe
 from agentlab.data.guess.currency import settle_currency
 from agentlab.data.guess.flags import apply_flags
 from agentlab.data.options import ReadOptions
+from agentlab.data.parsing.roles import Figure, figure_of
+from agentlab.data.parsing.vocabulary import STATUS
 from agentlab.data.recipe import Recipe, read_recipe
 from agentlab.data.sources.table import RawTable
 from agentlab.registry import Registry
@@ -22,6 +24,10 @@ def with_settings(options: ReadOptions, recipe: Recipe | None) -> ReadOptions:
     """What the recipe settles about opening the data, unless a flag does."""
     stated = {name: getattr(options, name) or getattr(recipe, name, None) for name in _SETTINGS}
     return replace(options, **stated)
+
+
+def _may_matter(header: str) -> bool:
+    return header in STATUS or figure_of(header) in (Figure.DISCOUNT, Figure.REFUND)
 
 
 @dataclass
@@ -44,6 +50,9 @@ class Chooser:
         if path is None:
             return self.given
         self.remarks.add("kept_recipe", path=path.as_posix())
+        known = Headers(headers, self.kept[path].aliases).present(self.kept[path].headers)
+        if new := [header for header in headers if header not in known and _may_matter(header)]:
+            self.remarks.add("new_columns", columns=", ".join(new))
         # A period belongs to one run: next month's export would fall outside it.
         return self.kept[path].edited(name="given", start=None, end=None)
 

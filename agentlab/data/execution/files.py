@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from enum import IntEnum
 from pathlib import Path
 
 import duckdb
@@ -14,12 +15,15 @@ from agentlab.data.execution.cache import STORED, TableCache
 from agentlab.data.execution.choosing import Chooser, with_settings
 from agentlab.data.execution.expressions import column_names, parse_expression
 from agentlab.data.execution.fitting import header_key, kept_recipe
+from agentlab.data.execution.joined_recipe import (
+    counted_once_per_order,
+    joins_for,
+    named_by_lookups,
+)
 from agentlab.data.execution.joining import (
     Joined,
-    counted_once_per_order,
     join_remarks,
     join_tables,
-    joins_for,
     unreferenced,
 )
 from agentlab.data.execution.labels import merge_labels
@@ -35,6 +39,12 @@ from agentlab.data.sources.files import open_files
 from agentlab.data.sources.table import RawTable
 from agentlab.data.sources.workspace import Workspace
 from agentlab.errors import UserError
+
+
+class _Evidence(IntEnum):
+    NONE = 0
+    DOUBTFUL = 1
+    CLEAR = 2
 
 
 class FileLoader:
@@ -93,7 +103,9 @@ class FileLoader:
             return _named(stacks, given.table)
         candidates = unreferenced(stacks)
         if len(candidates) > 1:
-            candidates = [s for s in candidates if self._has_revenue(s, stacks)] or candidates
+            evidence = [self._evidence_of_revenue(stack, stacks) for stack in candidates]
+            pairs = zip(candidates, evidence, strict=True)
+            candidates = [stack for stack, level in pairs if level == max(evidence)]
         if len(candidates) > 1:
             raise Doubt(
                 f"{listed(stack.table.name for stack in candidates)} have different columns, and"
@@ -102,14 +114,15 @@ class FileLoader:
             )
         return candidates[0]
 
-    def _has_revenue(self, sales: Stack, stacks: Sequence[Stack]) -> bool:
+    def _evidence_of_revenue(self, sales: Stack, stacks: Sequence[Stack]) -> _Evidence:
         try:
             table = join_tables(sales, stacks, (), self.workspace).table
-            return self.chooser.recipe(table, self.chooser.given).revenue is not None
-        except Doubt as doubt:
-            return bool(doubt.answers)
+            recipe = replace(self.chooser, need_revenue=True).recipe(table, self.chooser.given)
+        except Doubt:
+            return _Evidence.DOUBTFUL
         except UserError:
-            return False
+            return _Evidence.NONE
+        return _Evidence.CLEAR if recipe.revenue else _Evidence.NONE
 
     def _load(self, joined: Joined, stacks: Sequence[Stack], stated: Recipe | None) -> Loaded:
         recipe = self._recipe(joined, stacks, stated)
@@ -144,6 +157,8 @@ class FileLoader:
     def _recipe(self, joined: Joined, stacks: Sequence[Stack], stated: Recipe | None) -> Recipe:
         recipe = self.chooser.recipe(joined.table, stated)
         recipe = counted_once_per_order(recipe, joined)
+        if not stated:
+            recipe = named_by_lookups(recipe, joined)
         _check_stacked_columns(recipe, joined.sales)
         if not stated and not self.chooser.options.by:
             recipe = recipe.edited(breakdowns=tuple(b for b in recipe.breakdowns if b != FILE))

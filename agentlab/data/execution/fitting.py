@@ -1,6 +1,7 @@
 """Which recipe is meant for these headers, and that recipe in the file's own spelling."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -18,11 +19,12 @@ from agentlab.figures.text import fold
 
 KEPT_RECIPES = Path("recipes")
 _LEAST_HEADERS_IN_COMMON = 0.75
-"""Of a kept recipe's headers: next month's export may lose a few."""
+"""Of the file's and of a kept recipe's: next month's export may gain and lose a few."""
 
 AnyChoice = TypeVar("AnyChoice", bound=Choice)
 
 
+@lru_cache(maxsize=4096)
 def header_key(header: str) -> str:
     """The same for `Order ID`, `order_id` and `OrderId`, but not for `Tax` and `Tax %`."""
     return "".join(c for c in fold(header) if c.isalnum() or c in "%#€$£") or header
@@ -160,4 +162,6 @@ def kept_recipe(recipes: dict[Path, Recipe], names: Sequence[str]) -> Path | Non
 
 def _likeness(recipe: Recipe, names: Sequence[str]) -> tuple[float, int]:
     found = len(Headers(names, recipe.aliases).present(recipe.headers))
-    return found / max(len(recipe.headers), 1), found
+    if found == len(recipe.headers):
+        return float(found > 0), found
+    return found / max(len(recipe.headers), len(names)), found

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 
-from agentlab.data.execution.expressions import column_names, parse_expression
 from agentlab.data.execution.fitting import Headers, header_key
 from agentlab.data.execution.links import BARE_KEYS, Link, find_link
 from agentlab.data.execution.plan import FILE
@@ -13,10 +12,12 @@ from agentlab.data.execution.stacking import Stack
 from agentlab.data.parsing.roles import is_document
 from agentlab.data.parsing.words import words
 from agentlab.data.questions import listed
-from agentlab.data.recipe import Choice, Join, PerOrder, Recipe, quoted
+from agentlab.data.recipe import Join, quoted
 from agentlab.data.sources.table import MONEY, SHEET, RawTable
 from agentlab.data.sources.workspace import Workspace, csv_sql
 from agentlab.errors import UserError
+
+NAME_WORDS = ("name", "nom", "nombre", "nome", "title", "libelle", "description")
 
 
 @dataclass(frozen=True)
@@ -189,50 +190,11 @@ def _free_name(header: str, key: str, taken: Sequence[str]) -> str:
     subject = " ".join(word for word in words(key) if word not in BARE_KEYS)
     headers = Headers(taken, {})
     name = header
-    if headers.find(name) or header_key(name) in ("name", "nom", "id", "title", "description"):
+    if headers.find(name) or header_key(name) in ("id", *NAME_WORDS):
         name = f"{subject} {header}".strip()
     while headers.find(name):
         name += " 2"
     return name
-
-
-def _is_table_of_orders(lookup: Lookup, recipe: Recipe) -> bool:
-    key = next(iter(lookup.join.on))
-    order = column_names(parse_expression(recipe.order.value)) if recipe.order else []
-    return is_document(key) or key in order
-
-
-def joins_for(recipe: Recipe, joined: Joined) -> tuple[Join, ...]:
-    """Where the revenue is the order's own, an order without lines is a sale too."""
-    amounts = set(column_names(parse_expression(recipe.revenue.value))) if recipe.revenue else None
-    return tuple(
-        lookup.join.model_copy(update={"keep_unmatched": True})
-        if amounts and amounts <= set(lookup.names.values()) and _is_table_of_orders(lookup, recipe)
-        else lookup.join
-        for lookup in joined.lookups
-    )
-
-
-def counted_once_per_order(recipe: Recipe, joined: Joined) -> Recipe:
-    """An amount from the table of orders stands on each line of its order, after the join."""
-    amounts = [recipe.revenue, recipe.cost, recipe.profit, recipe.discount, recipe.refund]
-    formulas = [parse_expression(choice.value) for choice in (*amounts, *recipe.deduct) if choice]
-    for lookup in joined.lookups:
-        key = next(iter(lookup.join.on))
-        if not _is_table_of_orders(lookup, recipe):
-            continue
-        own = set(lookup.names.values())
-        columns = [
-            n for tree in formulas if own >= set(column_names(tree)) for n in column_names(tree)
-        ]
-        known = recipe.per_order or PerOrder(columns=(), why=f"They come from {lookup.stack.stem}.")
-        if set(columns) - set(known.columns):
-            every = tuple(dict.fromkeys([*known.columns, *columns]))
-            recipe = recipe.edited(
-                order=Choice(value=quoted(key), why="The key of the table of orders."),
-                per_order=known.model_copy(update={"columns": every}),
-            )
-    return recipe
 
 
 def join_remarks(joined: Joined, stacks: Sequence[Stack], workspace: Workspace) -> Remarks:

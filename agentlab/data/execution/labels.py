@@ -10,6 +10,8 @@ from agentlab.data.sources.workspace import Workspace
 
 _MOST_MEMBERS_PER_ROW = 0.9
 """A column with more distinct values in the sample holds identifiers or free text."""
+_ROWS_PER_UPDATE = 2_000_000
+"""An update is held in memory until it ends."""
 _ODD_SPACE = r"^ | $|  |[\t\n\r\x{a0}\x{2000}-\x{200a}\x{202f}]"
 
 
@@ -56,16 +58,20 @@ def _merge(workspace: Workspace, stored: str, identifier: str, fold_case: bool) 
     if not is_untidy:
         return
     workspace.fetch(f"""
+        CREATE OR REPLACE TEMP TABLE merged AS
         WITH tidied AS (
             SELECT *, trim(regexp_replace(cell, '[\\s\\pZ]+', ' ', 'g')) AS label FROM written
         ), counted AS (
             SELECT *, sum(uses) OVER (PARTITION BY label) AS label_uses FROM tidied
-        ), merged AS (
-            SELECT cell, CASE WHEN lower(label) NOT IN ({placeholders}) THEN first_value(label)
-                OVER (PARTITION BY {key.format("label")} ORDER BY label_uses DESC, label)
-                END AS label
-            FROM counted
         )
-        UPDATE {stored} AS stored SET {column} = merged.label FROM merged
-        WHERE stored.{column} = merged.cell AND merged.label IS DISTINCT FROM merged.cell
+        SELECT cell, CASE WHEN lower(label) NOT IN ({placeholders}) THEN first_value(label)
+            OVER (PARTITION BY {key.format("label")} ORDER BY label_uses DESC, label) END AS spelling
+        FROM counted QUALIFY spelling IS DISTINCT FROM cell
     """)
+    [(last_row,)] = workspace.fetch(f"SELECT max(rowid) FROM {stored}")
+    for start in range(0, last_row + 1, _ROWS_PER_UPDATE):
+        workspace.fetch(
+            f"UPDATE {stored} AS stored SET {column} = merged.spelling FROM merged"
+            f" WHERE stored.{column} = merged.cell"
+            f" AND stored.rowid BETWEEN {start} AND {start + _ROWS_PER_UPDATE - 1}"
+        )

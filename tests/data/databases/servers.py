@@ -1,4 +1,8 @@
-"""Throwaway database servers on loopback. Each is a context manager that gives its URL."""
+"""Throwaway database servers on loopback. Each is a context manager that gives its URL.
+
+apt-get install postgresql mariadb-server-core mariadb-client
+micromamba create -p ./trino -c conda-forge trino-server && export TRINO_PREFIX=./trino
+"""
 
 import os
 import shutil
@@ -13,6 +17,7 @@ from pathlib import Path
 import sqlalchemy
 
 PASSWORD = "c0rrect-h0rse"
+TRINO_PREFIX = Path(os.environ.get("TRINO_PREFIX", "trino")).absolute()
 # PostgreSQL and MariaDB refuse to run as root.
 USER = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
 
@@ -103,8 +108,7 @@ def mariadb(missing_service):
 
 @contextmanager
 def trino(missing_service):
-    """From conda-forge's `trino-server`, in the environment that TRINO_PREFIX names."""
-    prefix = Path(os.environ.get("TRINO_PREFIX", "nowhere")).absolute()
+    prefix = TRINO_PREFIX
     if not (prefix / "bin/trino-server").exists():
         missing_service("TRINO_PREFIX does not name a conda environment with trino-server.")
     with server_folder() as folder:

@@ -69,6 +69,13 @@ def test_a_kept_recipe_reads_next_months_export_without_its_period(report):
     assert total(read("Date,Amount / 2025-04-14,80")) == 80
 
 
+def test_a_kept_recipe_warns_of_a_status_that_it_does_not_foresee():
+    Path("recipes").mkdir()
+    Path("recipes/plain.toml").write_text('headers = ["Date", "Amount"]' + RECIPE)
+    assert "does not foresee" in notes(read(EXPORT))
+    assert "does not foresee" not in notes(read("Date,Region,Amount / 2025-04-14,North,80"))
+
+
 def test_a_kept_recipe_brings_its_encoding():
     Path("recipes").mkdir()
     recipe = """encoding = "cp1250"\nheaders = ["Město", "Tržby"]\nrevenue.value = '"Tržby"'"""
