@@ -7,7 +7,7 @@ from typing import Any
 from google.genai import types
 
 from agentlab.dossier.case import Case
-from agentlab.dossier.estimate import OPEN_FINDINGS
+from agentlab.dossier.estimate import expected_findings
 from agentlab.dossier.evidence.record import Evidence, spelled_out, table_labels
 from agentlab.dossier.notes import Notes
 from agentlab.dossier.schedule import DECISION
@@ -38,8 +38,9 @@ def planner(case: Case) -> Agent:
     return Agent("plan", "planner", case.prompts["planner"], _message(payload), answer_tokens, Plan)
 
 
-def expected_findings(task: Task, plan: Plan) -> int:
-    return len(plan.subjects) * len(task.criteria) or OPEN_FINDINGS
+async def first_passages(task: Task, plan: Plan, case: Case) -> list[dict[str, Any]]:
+    at_least = 0 if plan.subjects and task.criteria else PREFETCHED_PASSAGES
+    return await best_passages(case.corpus, _first_queries(task, plan), at_least=at_least)
 
 
 async def researcher(
@@ -47,9 +48,7 @@ async def researcher(
 ) -> Agent:
     payload: dict[str, Any] = {"task": _brief(task, plan)}
     if prefetch:
-        at_least = 0 if plan.subjects and task.criteria else PREFETCHED_PASSAGES
-        queries = _first_queries(task, plan)
-        payload["passages"] = await best_passages(case.corpus, queries, at_least=at_least)
+        payload["passages"] = await first_passages(task, plan, case)
     return Agent(
         name,
         "researcher",

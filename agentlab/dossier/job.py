@@ -26,6 +26,7 @@ from agentlab.dossier.schedule import (
 )
 from agentlab.dossier.schemas import Decision, Plan, Verdicts
 from agentlab.dossier.subjects import filed_in, unknown
+from agentlab.dossier.tools import as_json
 from agentlab.dossier.writing import Writing
 from agentlab.errors import Stopped, UserError
 from agentlab.figures.text import detect_language
@@ -61,6 +62,7 @@ class DossierJob:
         """The judge's answers by rubric item; None if it gave none."""
         self._researched: dict[int, asyncio.Event] = {}
         self._writing_usd = 0.0
+        self._passage_chars: dict[str, int] = {}
 
     @property
     def tasks(self) -> list[int]:
@@ -88,6 +90,10 @@ class DossierJob:
             if failure.outcome in TRANSIENT:
                 raise self._service_down(str(failure)) from failure
             self.notes.planner_failure = failure.outcome
+        if self.approver:  # Searching is free, and makes the estimate that they see a better one.
+            for task in self.notes.plan.tasks:
+                passages = await agents.first_passages(task, self.notes.plan, self.case)
+                self._passage_chars[task.question] = len(as_json(passages))
         return self.notes.plan
 
     async def approval(self) -> Decision:
@@ -101,7 +107,12 @@ class DossierJob:
 
     def expected_usd(self) -> float | None:
         """What researching and writing the plan should cost."""
-        expected = estimate(self.gateway.config, plan=self.notes.plan, judged=self._is_judged)
+        expected = estimate(
+            self.gateway.config,
+            plan=self.notes.plan,
+            passage_chars=self._passage_chars,
+            judged=self._is_judged,
+        )
         return expected.usd(self.gateway.budget.prices, "researcher", "writer", "judge")
 
     def adopt(self, decision: Decision) -> bool:

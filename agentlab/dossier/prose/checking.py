@@ -23,8 +23,8 @@ from agentlab.figures.escaping import defuse
 from agentlab.figures.markdown import split_passages
 
 _HEADING = re.compile(r"^ {0,3}#{1,6}(?:[ \t].*)?$", re.MULTILINE)
-_CITED_AFTER_THE_STOP = re.compile(rf"([.!?])((?:{CITES.pattern})+)(?=\s|$)", re.IGNORECASE)
-_ENDING = re.compile(r"[\s.!?…:;,]*\Z")
+_CITED_AFTER_THE_STOP = re.compile(rf"([.!?][”»\")]?)((?:{CITES.pattern})+)(?=\s|$)", re.IGNORECASE)
+_ENDING = re.compile(r"(?<![\s.!?…:;,])[\s.!?…:;,]*\Z")
 _LIST_ITEM = re.compile(r"\s*(?:[-*+•]|\d{1,2}[.)])\s")
 _NEW_PARAGRAPH = re.compile(r"\n\s*\n\s*\Z")
 

@@ -25,6 +25,9 @@ def holders(
 ) -> list[Evidence]:
     """The findings whose excerpts hold the figure, each narrowed to the cell that does."""
     written = sentence[figure.start : figure.end]
+    in_cell = figure
+    if sentence.endswith("(", 0, figure.start) and sentence.startswith(")", figure.end):
+        in_cell = replace(figure, value=-figure.value)  # It may be an accountant's minus sign.
     found = []
     for finding in cited:
         for excerpt in finding.excerpts:
@@ -38,8 +41,10 @@ def holders(
                 is_named = not terms(cell.column) or {*terms(cell.column)} & {*terms(sentence)}
                 # A year's column needs no naming: its figure will be labelled or marked.
                 is_dated = years_in(cell.column)
-                if (is_pointed or is_named or is_dated or index == 0) and _is_in_cell(
-                    figure, written, excerpt, index, lang
+                if not (is_pointed or is_named or is_dated or index == 0):
+                    continue
+                if any(
+                    _is_in_cell(one, written, excerpt, index, lang) for one in (figure, in_cell)
                 ):
                     found.append(replace(finding, excerpts=(excerpt, *others), cell=index))
     return found
@@ -68,7 +73,7 @@ def unknown_names(sentence: str, known: str) -> Iterator[re.Match[str]]:
     folded = fold(known)
     for code in _CODE.finditer(sentence):
         name = re.escape(fold(code[0]).removeprefix("fy"))
-        if not re.search(rf"(?<!\d){name}(?!\.?\d)", folded):
+        if not re.search(rf"{name}(?!\.?\d)", folded):
             yield code
     months = {_months()[word] for word in re.findall(r"[a-z]{3,}", folded) if word in _months()}
     for date in _NUMERIC_DATE.finditer(known):
@@ -104,7 +109,7 @@ def _is_in_cell(figure: Quantity, written: str, row: Excerpt, index: int, lang: 
         return _is_in_text(figure, written, row.cells[index].text, row, lang, index)
     for held in cell.readings:
         # Digits alone claim no scale; and accounts print the currency on their first row only.
-        if written == held.digits and held.value >= 0:
+        if written == held.digits and (held.value < 0) == (figure.value < 0):
             return True
         if held.unit is None and figure.is_money:
             held = replace(held, unit=figure.unit)

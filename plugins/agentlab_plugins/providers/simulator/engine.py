@@ -1,5 +1,6 @@
 """One request in; one reply, and the time that it takes, out."""
 
+import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ from agentlab_plugins.providers.simulator.answers import answer
 from agentlab_plugins.providers.simulator.scripts import Fault, Script
 
 RETRY_DELAY_S = 5
+_THOUGHTS = b"simulated thoughts"
 _REROUTED = {"gemini-3.5-flash": "gemini-3.6-flash", "gemini-3.7-flash": "gemini-3.8-flash"}
 
 
@@ -51,11 +53,16 @@ class Engine:
         prompt = metering.input_tokens(request)
         reply = types.GenerateContentResponse(
             model_version=_REROUTED.get(request.model, request.model) + SIMULATED_MARK,
+            response_id=secrets.token_urlsafe(16),
             usage_metadata=types.GenerateContentResponseUsageMetadata(
                 prompt_token_count=prompt,
+                prompt_tokens_details=[
+                    types.ModalityTokenCount(modality=types.MediaModality.TEXT, token_count=prompt)
+                ],
                 candidates_token_count=visible or None,
                 thoughts_token_count=thinking or None,
                 total_token_count=prompt + visible + thinking,
+                service_tier=types.ServiceTier.STANDARD,
             ),
         )
         if fault == "blocked":
@@ -63,7 +70,7 @@ class Engine:
             reply.prompt_feedback = types.GenerateContentResponsePromptFeedback(block_reason=reason)
         else:
             content = types.Content(role="model", parts=parts or None)
-            reply.candidates = [types.Candidate(content=content, finish_reason=finish)]
+            reply.candidates = [types.Candidate(content=content, finish_reason=finish, index=0)]
         return Exchange(reply, self.clock.delay_s(request.model, visible + thinking), fault)
 
     def _refuse(self, fault: Fault) -> None:
@@ -88,17 +95,23 @@ class Engine:
 
 
 def _signed(parts: Sequence[types.Part], request: Request) -> list[types.Part]:
-    """Give each function call an id, and the first its thought signature."""
-    signed: list[types.Part] = []
-    for index, part in enumerate(parts):
+    """Ids on calls and code; a signature on the first call, else on code or the last text."""
+    signed = [part.model_copy(deep=True) for part in parts]
+    code_id = None
+    for index, part in enumerate(signed):
         if part.function_call:
-            call_id = f"call-{len(request.contents)}-{index}"
-            call = part.function_call.model_copy(update={"id": call_id})
-            first = not any(earlier.function_call for earlier in signed)
-            part = types.Part(
-                function_call=call, thought_signature=rules.signature(call) if first else None
-            )
-        signed.append(part)
+            part.function_call.id = f"call-{len(request.contents)}-{index}"
+        elif part.executable_code:
+            code_id = part.executable_code.id = f"code-{len(request.contents)}-{index}"
+        elif part.code_execution_result:
+            part.code_execution_result.id = code_id
+    for part in signed:
+        if part.function_call:
+            part.thought_signature = rules.signature(part.function_call)
+            return signed
+    code = [part for part in signed if part.executable_code]
+    for part in code or [part for part in signed if part.text][-1:]:
+        part.thought_signature = _THOUGHTS
     return signed
 
 
