@@ -20,6 +20,7 @@ from agentlab.data.query import (
     Row,
     Unit,
     run_query,
+    span,
     unit_of,
 )
 from agentlab.data.query.engine import covered_days
@@ -120,10 +121,11 @@ def query(
             order=ranking,
         )
         asked = with_dates_as_period(dataset, asked)
-        if asked.period:
-            covered_days(dataset, asked.period)
-        result = run_query(dataset, asked, read_targets(targets, dataset) if targets else None)
+        days = covered_days(dataset, asked.period)[1] if asked.period else span(dataset)
+        goals = read_targets(targets, dataset) if targets else None
+        result = run_query(dataset, asked, goals)
         warnings = [note.en for note in dataset.reading.warnings]
+        warnings.extend(goals.warnings(days) if goals else ())
         if _matches_nothing(dataset, result):
             warnings.append("No row meets these conditions.")
         units = {measure: unit_of(dataset, measure) for measure in asked.measures}

@@ -11,10 +11,10 @@ from agentlab.api.queries import Source, as_texts, json_value
 from agentlab.config import Settings, load_settings
 from agentlab.cost.measures import measure
 from agentlab.cost.prices import Prices
-from agentlab.data.dataset import Dataset
 from agentlab.data.interruption import in_thread
 from agentlab.data.opening import open_dataset
 from agentlab.data.options import ReadOptions
+from agentlab.data.query import span
 from agentlab.data.targets import read_targets
 from agentlab.errors import ExitCode, Stopped, UserError
 from agentlab.figures.escaping import escape
@@ -105,7 +105,7 @@ async def ask(
     choice, cap_usd = config.models["analyst"], cap_for(config, settings.budget)
     with ExitStack() as stack:
         opening = _consultation(source, question, reading, targets, settings)
-        consultation, dataset = await in_thread(lambda: stack.enter_context(opening))
+        consultation = await in_thread(lambda: stack.enter_context(opening))
         async with Lab(settings, cap_usd=cap_usd) as lab:
             lab.connect(config)
             await consultation.prepare()
@@ -115,7 +115,7 @@ async def ask(
                     folder,
                     "ask",
                     config,
-                    inputs={"sources": list(dataset.sources), "question": question},
+                    inputs={"sources": consultation.queries.dataset.sources, "question": question},
                     fingerprints={"prompts": fingerprint(*map(prompt, PROMPTS))},
                     budget=cap_usd,
                 )
@@ -132,7 +132,7 @@ async def ask(
             except Stopped as stop:
                 journal.write(Ended(at_s=journal.now(), status="stopped", reason=str(stop)))
                 raise Stopped(str(stop), hint="Ask again once that is settled.") from None
-            return _finish(journal, said, dataset, settings)
+            return _finish(journal, said, consultation)
 
 
 async def preview_question(
@@ -147,7 +147,7 @@ async def preview_question(
     settings = _in_the_language_of(question, settings or load_settings())
 
     def brief() -> Brief:
-        with _consultation(source, question, reading, targets, settings) as (consultation, _):
+        with _consultation(source, question, reading, targets, settings) as consultation:
             return consultation.brief
 
     return await in_thread(brief)
@@ -173,14 +173,16 @@ def _consultation(
     reading: ReadOptions,
     targets: Source | None,
     settings: Settings,
-) -> Iterator[tuple[Consultation, Dataset]]:
+) -> Iterator[Consultation]:
     with open_dataset(as_texts(source), reading) as dataset:
         goals = read_targets(targets, dataset) if targets else None
-        yield Consultation(dataset, settings, question.strip(), None, targets=goals), dataset
+        yield Consultation(dataset, settings, question.strip(), None, targets=goals)
 
 
-def _finish(journal: Journal, said: Contribution, dataset: Dataset, settings: Settings) -> Answer:
-    run = journal.run
+def _finish(journal: Journal, said: Contribution, consultation: Consultation) -> Answer:
+    run, dataset, targets = journal.run, consultation.queries.dataset, consultation.queries.targets
+    warnings = [getattr(note, consultation.lang) for note in dataset.reading.warnings]
+    warnings.extend(targets.warnings(span(dataset)) if targets else ())
     status: Status = "complete" if said.answer and not said.cautions else "partial"
     for name, content in {**said.charts, ANSWER: _markdown(said).encode()}.items():
         write_atomic(run.folder / name, content)
@@ -191,7 +193,7 @@ def _finish(journal: Journal, said: Contribution, dataset: Dataset, settings: Se
         contribution=said,
         status=status,
         shared=tuple(sorted(dataset.shared)),
-        warnings=tuple(getattr(note, settings.lang) for note in dataset.reading.warnings),
+        warnings=tuple(warnings),
         calls=len(run.calls),
         cost_usd=measure(run, Prices.from_environment()).cost_usd if run.calls else 0,
     )

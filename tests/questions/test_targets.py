@@ -51,6 +51,7 @@ def test_only_the_members_and_months_that_have_both_a_target_and_data_count(cont
 def test_a_year_that_the_data_only_begins_counts_pro_rata():
     save("targets.csv", "Year,Region,Target\n2025,North,3650\n2026,North,9000\n")
     assert attainment("targets.csv")[""][1:] == (590, 210)
+    assert "pro rata" in api.query("sales.csv", "attainment", targets="targets.csv").warnings[-1]
 
 
 @pytest.mark.parametrize(

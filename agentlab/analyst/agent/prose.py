@@ -40,7 +40,16 @@ class Prose:
     @property
     def markdown(self) -> str:
         """Each fact has a mark such as `[^1]`, for a note that gives its label."""
-        return self.marked_as("[^{}]")
+        parts: list[str] = []
+        for piece in self.pieces:
+            text = "  \n".join(map(escape, piece.text.split("\n")))
+            # Right after a note's mark, these would make a link or a definition of it.
+            if parts and parts[-1].endswith("]") and text.startswith(("(", ":")):
+                text = "\\" + text
+            if piece.fact:
+                text += f"[^{self.note_numbers[piece.fact.id]}]"
+            parts.append(f"~~{text}~~" if piece.source == "struck" else text)
+        return "".join(parts)
 
     @property
     def html(self) -> str:
@@ -50,17 +59,4 @@ class Prose:
             if piece.fact:
                 text = f'<abbr title="{html.escape(one_line(piece.fact.label))}">{text}</abbr>'
             parts.append(f"<del>{text}</del>" if piece.source == "struck" else text)
-        return "".join(parts)
-
-    def marked_as(self, mark: str) -> str:
-        """Markdown, in which `mark` holds the number of each fact's note."""
-        parts: list[str] = []
-        for piece in self.pieces:
-            text = "  \n".join(map(escape, piece.text.split("\n")))
-            # Right after a note's mark, these would make a link or a definition of it.
-            if parts and parts[-1].endswith("]") and text.startswith(("(", ":")):
-                text = "\\" + text
-            if piece.fact:
-                text += mark.format(self.note_numbers[piece.fact.id])
-            parts.append(f"~~{text}~~" if piece.source == "struck" else text)
         return "".join(parts)

@@ -42,10 +42,15 @@ class Targets:
     def keys(self) -> list[Key]:
         return [*self.columns, self.unit] if self.unit else [*self.columns]
 
-    def is_prorated(self, days: Period | None) -> bool:
-        """Whether these days cut through a target's period."""
-        periods = {line.period for line in self.lines if line.period and days}
-        return any(period.overlap(days or period) not in (None, period) for period in periods)
+    def warnings(self, days: Period | None) -> list[str]:
+        """What a reader must know of an attainment over these days."""
+        found = []
+        periods = {line.period for line in self.lines if line.period}
+        if days and any(period.overlap(days) not in (None, period) for period in periods):
+            found.append("A target whose period the data covers only in part counts pro rata.")
+        if self.unmatched:
+            found.append(f"These have a target and no row: {', '.join(self.unmatched)}.")
+        return found
 
 
 def actuals_query(query: Query, targets: Targets, days: Period | None) -> Query:
