@@ -124,8 +124,13 @@ class Wording:
         return self._period(period, "label", short=short)
 
     def during(self, period: Period) -> str:
-        """With its preposition: `in 2025`, `from July to December 2025`."""
-        return _ELIDED.sub("d'", self._period(period, "during"))
+        """With its preposition. Beside a change, "from July to December" would name its ends."""
+        return self._period(period, "during")
+
+    def span(self, period: Period) -> str:
+        """`in 2025`, `from July to December 2025`."""
+        is_one_unit = period.unit not in (None, TimeUnit.WEEK)
+        return _ELIDED.sub("d'", self._period(period, "during" if is_one_unit else "span"))
 
     def since(self, step: Period) -> str:
         """From the start of this step: `since March 2025`."""
@@ -199,7 +204,7 @@ class Wording:
         if period.months == 1:
             return self.plain(f"period.month_{form}", month=start)
         if first.year == last.year:
-            start = start.rsplit(maxsplit=2 if first.month == last.month else 1)[0]
+            start = start.rsplit(maxsplit=1)[0]
         return self.plain(f"period.{kind}_{form}", first=start, last=end)
 
     def _scaled(self, money: str, scale: str) -> str:

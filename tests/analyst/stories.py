@@ -31,19 +31,18 @@ class Story:
     sales: pd.DataFrame
     kind: str | None = None
     members: dict = field(default_factory=dict)
-    since: str | None = None
     targets: pd.DataFrame | None = None
 
     def write(self, folder):
-        """The arguments that `analyse` needs to read it."""
+        """The file of sales, and that of targets if there are any."""
         self.sales.to_csv(folder / "sales.csv", index=False)
         if self.targets is None:
-            return [folder / "sales.csv"]
+            return folder / "sales.csv", None
         self.targets.to_csv(folder / "targets.csv", index=False)
-        return [folder / "sales.csv", "--targets", folder / "targets.csv"]
+        return folder / "sales.csv", folder / "targets.csv"
 
     def is_told_by(self, finding):
-        return finding["kind"] == self.kind and self.members.items() <= finding["members"].items()
+        return finding.kind == self.kind and self.members.items() <= finding.members.items()
 
 
 class Firm:
@@ -167,7 +166,7 @@ def planted(kind, seed):
             column, label = firm.large_member("Region")
     sales = firm.sales()
     targets = _targets(sales, label, random) if kind == "target_gap" else None
-    return Story(sales, kind, {column: label} if column else {}, str(firm.start + turn), targets)
+    return Story(sales, kind, {column: label} if column else {}, targets)
 
 
 def _targets(sales, behind, random):

@@ -7,19 +7,12 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from agentlab.analyst.report.assembly import build_report
-from agentlab.data.opening import open_dataset
-from agentlab.data.options import ReadOptions
-from agentlab.data.targets import read_targets
+from tests.analyst.reports import report_on
 from tests.analyst.stories import STORIES, planted, random_sales
 
 
 def findings_of(story, folder):
-    sales, *targets = story.write(folder)
-    with open_dataset([str(sales)], need_revenue=True) as dataset:
-        goals = read_targets(targets[-1], dataset) if targets else None
-        report = build_report(dataset, "en", ReadOptions(), goals)
-    return [{"kind": finding.kind, "members": finding.members} for finding in report.findings]
+    return report_on(*story.write(folder)).findings
 
 
 def main():

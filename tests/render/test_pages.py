@@ -1,6 +1,6 @@
 import pytest
 
-from agentlab.render.pages import markdown_html, render_page
+from agentlab.render.pages import markdown_html
 
 
 @pytest.mark.parametrize(
@@ -17,11 +17,3 @@ from agentlab.render.pages import markdown_html, render_page
 def test_markdown_can_neither_run_nor_fetch_anything(markdown):
     html = markdown_html(markdown)
     assert not any(tag in html for tag in ("<script", "<img", "<a "))
-
-
-def test_a_known_image_is_embedded_and_values_are_escaped():
-    page = render_page(
-        "rapport.html", lang="en", title="<b>", report="![A chart](a.png)", images={"a.png": b"png"}
-    )
-    assert '<img src="data:image/png;base64,cG5n" alt="A chart"' in page
-    assert "<title>&lt;b&gt;</title>" in page

@@ -80,7 +80,7 @@ class KeyFigures:
         headers = [words.plain("label.indicator"), words.plain("label.whole_period")]
         if comparison:
             headers += [words.period(comparison.base), words.period(comparison.period)]
-            headers.append(words.plain("label.change"))
+            headers.append(words.plain("label.change", base=words.period(comparison.base)))
         rows = []
         for measure in self._measures():
             row: list[Cell] = [self._name(measure), _cell(measure, self.overall)]

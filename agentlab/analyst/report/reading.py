@@ -20,7 +20,7 @@ def scope(survey: Survey, words: Wording) -> Sentence:
     timeline, days = survey.timeline, Period(survey.days[0], survey.days[-1])
     steps = span_of(timeline.steps)
     is_whole = timeline.steps_a_year and not timeline.incomplete and steps.overlap(days) == days
-    return words("report.scope", during=words.during(steps if is_whole else days))
+    return words("report.scope", during=words.span(steps if is_whole else days))
 
 
 def warnings(survey: Survey, words: Wording) -> Iterator[Sentence]:

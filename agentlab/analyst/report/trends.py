@@ -106,8 +106,12 @@ def _best_step(search: Search, timeline: Timeline) -> Iterator[Sentence]:
     best = int(np.argmax(revenue))
     is_alone = (revenue == revenue[best]).sum() == 1
     if len(timeline.whole_steps) >= 3 and is_alone and revenue[best] > 0:
-        period, amount = words.period(timeline.steps[best]), words.money(revenue[best])
-        yield words(f"trend.best_{timeline.unit.value}", period=period, amount=amount)
+        yield words(
+            f"trend.best_{timeline.unit.value}",
+            period=words.period(timeline.steps[best]),
+            during=words.during(timeline.steps[best]),
+            amount=words.money(revenue[best]),
+        )
 
 
 def _season(search: Search, timeline: Timeline) -> Iterator[Sentence]:
