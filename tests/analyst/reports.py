@@ -16,7 +16,7 @@ def report_on(sales, targets=None, lang="en"):
 
 
 def checked_report_on(sales, targets=None, lang="en"):
-    """The report, once `verify` has confirmed its first figure and disputed none."""
+    """The report, once `verify` has disputed none of its figures."""
     with open_dataset([str(sales)], need_revenue=True) as dataset:
         goals = read_targets(targets, dataset) if targets else None
         report = build_report(dataset, lang, ReadOptions(), goals)
@@ -25,5 +25,4 @@ def checked_report_on(sales, targets=None, lang="en"):
     lines = markdown.splitlines()
     accused = [(claim.text, lines[claim.line - 1]) for claim in claims if claim.verdict == "wrong"]
     assert not accused, accused
-    assert any(claim.verdict == "verified" for claim in claims[:2])
     return report

@@ -83,7 +83,7 @@ def test_a_month_missing_from_the_export_is_not_compared():
 
 def test_products_and_customers_come_first_and_a_constant_flag_never():
     rows = [
-        f"2025-01-{1 + n % 28:02},{n > 0},{'NS'[n % 2]},Item {n % 5},Client {n % 7},{10 + n}"
+        f"2025-01-{1 + n % 28:02},{n > 0},{'NS'[n % 2]},Item {n % 5},Client {n % 7},{10.5 + n * 37 % 23}"
         for n in range(60)
     ]
     header = "date,requires shipping,region,product,customer,revenue"
