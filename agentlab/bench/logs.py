@@ -3,6 +3,7 @@
 import json
 import math
 import sys
+import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,14 +20,19 @@ from agentlab.runs.folders import fingerprint
 
 if sys.version_info >= (3, 14):
     import zipfile
+
+    from compression.zstd import ZstdError
 else:
-    from backports.zstd import zipfile  # Inspect compresses with Zstandard.
+    from backports.zstd import ZstdError, zipfile  # Inspect compresses with Zstandard.
 
 SUFFIXES = (".eval", ".json", ".jsonl")
 MOST_JSON_BYTES = 500_000_000
 MOST_LABEL_CHARS = 40
 _PROMPTFOO_ERROR = 2
 """The `failureReason` of a call that failed, as opposed to an assertion."""
+
+_OTHER_SHAPE = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+_DAMAGED_ARCHIVE = (zipfile.BadZipFile, ZstdError, zlib.error, EOFError)
 
 Json = Mapping[str, Any]
 
@@ -51,7 +57,7 @@ def read_logs(label: Path, paths: Sequence[Path]) -> Source:
     for path in paths:
         try:
             rows += _rows(path, notes)
-        except (ValueError, LookupError, TypeError, AttributeError, zipfile.BadZipFile) as error:
+        except (*_OTHER_SHAPE, *_DAMAGED_ARCHIVE) as error:
             raise UserError(
                 f"{path} is neither a finished log of Inspect nor the results of promptfoo.",
                 hint="Name an .eval or .json log, or the file of `promptfoo eval -o results.json`.",

@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from agentlab.bench.delimited import Delimited, read_small_text, split_table
+from agentlab.bench.delimited import Delimited, Row, read_small_text, split_table
 from agentlab.bench.metrics import INCOMPLETE, KNOWN, better
 from agentlab.bench.samples import Sample, Source, Trial
 from agentlab.errors import UserError
@@ -25,11 +26,19 @@ _UNITS = ("tokens", "ms", "s", "sec", "min", "usd", "eur")
 _SUMMARIES = ("total", "totaux", "mean", "average", "moyenne")
 _DECORATION = re.compile(r"[\s'’$€£%]")
 _NUMERIC = re.compile(r"(?P<sign>[-+]?)(?P<digits>\d[\d.,]*|[.,]\d+)(?P<exponent>e[-+]?\d+)?")
+_ZERO_OR_ONE = re.compile(r"[01]([.,]0+)?")
 _FORM = "Give it a header with config, perhaps pass and case, then one column per metric."
 
 
 def read_table(path: Path) -> Source:
-    table, lines, columns = _columns(path)
+    table = _split(path)
+    rows, summaries = _without_summaries(table)
+    lines = [row.line for row in rows]
+    columns = {
+        name: [row.cells[at] if at < len(row.cells) else "" for row in rows]
+        for at, name in enumerate(table.header)
+        if name
+    }
     label_names = [n for n in _LABELS if not (n == PASS and _holds_results(columns))]
     labels = {name: [""] * len(lines) for name in _LABELS}
     labels |= {name: columns.pop(name) for name in label_names if name in columns}
@@ -48,12 +57,10 @@ def read_table(path: Path) -> Source:
     for at, name in enumerate(labels["config"]):
         earlier, number = trials.setdefault(name, []), labels[PASS][at]
         values = {metric: column[at] for metric, column in metrics.items()}
-        label = int(number) if number.isdecimal() else number or len(earlier) + 1
+        whole = re.fullmatch(r"(\d{1,9})([.,]0+)?", number)
+        label = int(whole[1]) if whole else number or len(earlier) + 1
         earlier.append(Trial(label, labels["case"][at], statuses[at], values))
-    summaries = [n for n, found in trials.items() if n.lower() in _SUMMARIES and len(found) == 1]
-    samples = [Sample(name, found) for name, found in trials.items() if name not in summaries]
-    if not samples:
-        raise UserError(f"{path} has only a summary row, and no run.", hint=_FORM)
+    samples = [Sample(name, found) for name, found in trials.items()]
     unread = [f"column {name!r}" for name in columns if name not in metrics]
     notes = _notes(path, samples, unread + [f"row {name!r}" for name in summaries])
     return Source(path, _simulated(path, labels["simulated"]), samples, notes=tuple(notes))
@@ -64,7 +71,7 @@ def pass_or_fail(word: str) -> float | None:
     return _GRADES.get(word.strip().lower().rstrip(".\ufe0f"))
 
 
-def _columns(path: Path) -> tuple[Delimited, list[int], dict[str, list[str]]]:
+def _split(path: Path) -> Delimited:
     table = split_table(path, read_small_text(path), "config")
     if table is None or len(table.header) < 2:
         raise UserError(
@@ -75,14 +82,20 @@ def _columns(path: Path) -> tuple[Delimited, list[int], dict[str, list[str]]]:
     table.refuse_twice(header)
     # A line with no separator is a remark.
     rows = [row for row in table.rows if len(row.cells) > 1]
-    if not rows:
+    if "config" not in header or not rows:
         raise UserError(f"{path} has no row under a `config` header.", hint=_FORM)
-    columns = {
-        name: [row.cells[at] if at < len(row.cells) else "" for row in rows]
-        for at, name in enumerate(header)
-        if name
-    }
-    return table, [row.line for row in rows], columns
+    return replace(table, header=header, rows=rows)
+
+
+def _without_summaries(table: Delimited) -> tuple[list[Row], list[str]]:
+    """A lone row named Total or Mean is no configuration."""
+    at = table.header.index("config")
+    names = ["".join(row.cells[at : at + 1]) for row in table.rows]
+    summaries = [n for n, count in Counter(names).items() if n.lower() in _SUMMARIES and count == 1]
+    rows = [row for row, name in zip(table.rows, names, strict=True) if name not in summaries]
+    if not rows:
+        raise UserError(f"{table.path} has only a summary row, and no run.", hint=_FORM)
+    return rows, summaries
 
 
 def _holds_results(columns: dict[str, list[str]]) -> bool:
@@ -92,9 +105,11 @@ def _holds_results(columns: dict[str, list[str]]) -> bool:
     may be a single repetition, and is read as results unless another column scores the runs.
     """
     cells = [cell for cell in columns.get(PASS, []) if _bare(cell)]
-    if not cells or not all(_is_result(cell) for cell in cells):
+    later_passes = any(re.fullmatch(r"0*([2-9]|[1-9]\d+)([.,]0+)?", cell) for cell in cells)
+    # One odd cell among results is to be refused, and must not turn them all into labels.
+    if later_passes or 2 * sum(map(_is_result, cells)) <= len(cells):
         return False
-    if not all(map(str.isdecimal, cells)):
+    if not all(map(_ZERO_OR_ONE.fullmatch, cells)):
         return True
     cases = columns.get("case", [""] * len(columns[PASS]))
     places = Counter(zip(columns["config"], cases, columns[PASS], strict=True))
@@ -107,7 +122,7 @@ def _holds_results(columns: dict[str, list[str]]) -> bool:
 
 
 def _is_result(cell: str) -> bool:
-    return pass_or_fail(cell) is not None or re.fullmatch(r"[01]([.,]0+)?", cell) is not None
+    return pass_or_fail(cell) is not None or _ZERO_OR_ONE.fullmatch(cell) is not None
 
 
 def _column_name(written: str) -> str:

@@ -111,13 +111,18 @@ def by_construction(comparisons: Sequence[Comparison]) -> str | None:
     """Our two backends share the prompts, the tools and the gateway."""
     for c in comparisons:
         backends = {side.variables.get("impl") for side in (c.pair.a, c.pair.b)}
-        if c.pair.variable == "impl" and backends == {"main", "adk"}:
+        if c.pair.variable == "impl" and backends == {"main", "adk"} and not _is_program(c.pair.a):
             return (
                 "main and adk send the same requests, so their calls and cost are equal by "
                 "construction: only time can tell them apart. To compare frameworks, bench two "
                 "programs with --run."
             )
     return None
+
+
+def _is_program(sample: Sample) -> bool:
+    """Its variables are its own, even if they have the names of our settings."""
+    return "command" in sample.variables
 
 
 def _unit(samples: Sequence[Sample]) -> str:
@@ -131,7 +136,7 @@ def _differences(comparisons: Sequence[Comparison], simulated: bool) -> Iterator
         yield sentence
     if all(c.hopeless for c in comparisons):
         yield proves_nothing(comparisons)
-    if comparisons[0].pair.variable == "parallel" and "impl" in comparisons[0].pair.a.variables:
+    if comparisons[0].pair.variable == "parallel" and not _is_program(comparisons[0].pair.a):
         yield from _parallelism(comparisons)
     for metric, name in _TOPICS.items():
         tests = [c for c in comparisons if c.metric == metric]

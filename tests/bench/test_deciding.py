@@ -217,3 +217,11 @@ def test_a_case_that_nobody_scores_is_no_missing_score(cli):
     rows = [(name, "scored", 80 + n, cost) for name, cost in configs for n in STEADY]
     rows += [(name, "open", "", cost) for name, cost in configs for _ in STEADY]
     assert choice_of(cli, write("t.csv", "config,case,quality,cost_usd", rows))["settled"]
+
+
+def test_a_total_or_an_odd_cell_does_not_hide_the_results(cli):
+    rows = [("x", n, int(n > 0), 900) for n in range(4)]
+    header = "config,case,pass,latency_ms"
+    path = write("t.csv", header, [*rows, ("Total", "", 3, 3600)])
+    assert cli("compare", path, "--json").json["configs"][0]["means"]["pass"] == 0.75
+    assert "line 6" in cli("compare", write("t.csv", header, [*rows, ("x", 5, "?", 9)])).refusal()

@@ -102,3 +102,23 @@ def test_passes_needed_match_the_textbook():
 
 def test_holm():
     assert holm([0.04, 0.01, 0.03, 0.5]) == pytest.approx([0.09, 0.04, 0.09, 0.5])
+
+
+@pytest.mark.parametrize("cases", [6, 12, 40])
+@pytest.mark.parametrize("shape", ["normal", "skewed", "tied"])
+def test_cases_that_favour_either_side_give_few_false_verdicts(shape, cases):
+    """Each side has its own level on each case, and repeats it ten times."""
+    rng = np.random.default_rng(7)
+
+    def side():
+        return {str(case): [level] * 10 for case, level in enumerate(SHAPES[shape](rng, cases))}
+
+    wrong = sum(gap(side(), side()).p <= ALPHA for _ in range(200))
+    assert wrong <= stats.binom.ppf(0.99, 200, ALPHA)
+
+
+@pytest.mark.parametrize("passes", [3, 10, 40])
+def test_straight_passes_leave_room_for_failures(passes):
+    """By the rule of three, a failure rate up to about 3/n could have gone unseen."""
+    low, high = between([100] * passes, [100] * passes).interval
+    assert -low == high == pytest.approx(min(100, 300 / passes), rel=0.1)

@@ -15,7 +15,8 @@ from tests.bench.simulation import (
     right_choice,
 )
 
-EXPERIMENTS = 500
+CHOICES = 500
+COMPARISONS = 300
 GRID_EXPERIMENTS = 20_000
 MOST_GRID_PASSES = 200
 # True qualities, from the cheapest configuration to the dearest.
@@ -41,12 +42,12 @@ def grid_trials(means, accuracy, rng):
 
 def choice():
     rng = np.random.default_rng(2027)
-    print(f"8 configurations, spread {SPREAD}, tolerance {TOLERANCE}, {EXPERIMENTS} benches each")
+    print(f"8 configurations, spread {SPREAD}, tolerance {TOLERANCE}, {CHOICES} benches each")
     print("Target: right 95% of the time, with half the trials of a grid that is as often right")
     runs = [(name, means, 0) for name, means in FIELDS.items()]
     runs.append(("a plateau, all falling 0.1 point a trial", FIELDS["a plateau"], -0.1))
     for name, means, drift in runs:
-        choices = [choose_among(means, rng, drift=drift) for _ in range(EXPERIMENTS)]
+        choices = [choose_among(means, rng, drift=drift) for _ in range(CHOICES)]
         kept = np.array([int(each.kept.name) for each in choices])
         settled = np.array([each.settled for each in choices])
         right = np.mean(kept == right_choice(means))
@@ -63,7 +64,7 @@ def choice():
 
 def comparison():
     rng = np.random.default_rng(2027)
-    print(f"Plain comparisons, {EXPERIMENTS} benches each (target: at most 5% of false verdicts)")
+    print(f"Plain comparisons, {COMPARISONS} benches each (target: at most 5% of false verdicts)")
 
     def normal(gap, spread=SPREAD, drift=0):
         return lambda n, case, clock: rng.normal(80 + gap * n + drift * clock, spread)
@@ -79,7 +80,7 @@ def comparison():
         "a clear tie, spread 1.5": (normal(0, spread=1.5), {}),
     }
     for name, (quality, design) in designs.items():
-        ends = [compare_until_settled(quality, rng, **design) for _ in range(EXPERIMENTS)]
+        ends = [compare_until_settled(quality, rng, **design) for _ in range(COMPARISONS)]
         differs = np.mean([any(c.shown for c in found) for found, _ in ends])
         same = np.mean([any(c.verdict == "equivalent" for c in found) for found, _ in ends])
         runs = np.mean([count for _, count in ends])
