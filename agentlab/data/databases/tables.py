@@ -1,6 +1,7 @@
 """What a database says of its table, each value as exact SQL, and a sample to guess on."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -115,18 +116,19 @@ def describe(server: Server, name: str | None) -> ServerTable:
     inspector = sqlalchemy.inspect(server.connection)
     schema, _, bare = (name or "").rpartition(".")
     # A table's own name may hold a point.
-    for place in ((None, name), (schema, bare)) if schema else ((None, name),):
-        try:
-            if place[1] and (found := inspector.get_columns(place[1], place[0])):
-                return table_of(server.connection.dialect, server.dialect, *place, found)
-        except NoSuchTableError:
-            continue
+    places: list[tuple[str | None, str]] = [(None, name)] if name else []
+    if schema and bare:
+        places.append((schema, bare))
+    for within, table in places:
+        with suppress(NoSuchTableError):
+            if found := inspector.get_columns(table, within):
+                return table_of(server.connection.dialect, server.dialect, within, table, found)
     known = inspector.get_table_names() + inspector.get_view_names()
     raise no_such_table(server.name, name, known)
 
 
 def table_of(
-    reflection: sqlalchemy.Dialect, dialect: str, schema: str | None, name: Any, columns: list[Any]
+    reflection: sqlalchemy.Dialect, dialect: str, schema: str | None, name: str, columns: list[Any]
 ) -> ServerTable:
     def stored_name(reflected: str) -> str:
         """SQLAlchemy writes Snowflake's names in lower case, which would not match once quoted."""

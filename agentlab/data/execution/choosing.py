@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from agentlab.data.execution.fitting import Headers, fit, kept_recipe, kept_recipes, system_recipe
 from agentlab.data.execution.remarks import Remarks
@@ -22,7 +23,9 @@ _SETTINGS = ("table", "sheet", "encoding", "decimal", "date_order")
 
 def with_settings(options: ReadOptions, recipe: Recipe | None) -> ReadOptions:
     """What the recipe settles about opening the data, unless a flag does."""
-    stated = {name: getattr(options, name) or getattr(recipe, name, None) for name in _SETTINGS}
+    stated: dict[str, Any] = {
+        name: getattr(options, name) or getattr(recipe, name, None) for name in _SETTINGS
+    }
     return replace(options, **stated)
 
 

@@ -8,7 +8,7 @@ from agentlab.data.execution.fitting import Headers, header_key
 from agentlab.data.execution.links import BARE_KEYS, Link, find_link
 from agentlab.data.execution.plan import FILE
 from agentlab.data.execution.remarks import Remarks
-from agentlab.data.execution.stacking import Stack
+from agentlab.data.execution.stacking import Stack, is_beside_sales
 from agentlab.data.parsing.roles import is_document
 from agentlab.data.parsing.words import words
 from agentlab.data.questions import listed
@@ -44,9 +44,13 @@ class Joined:
 def unreferenced(stacks: Sequence[Stack]) -> list[Stack]:
     """The tables that may hold the sales: those that are no other's lookup table."""
     main = [stack for stack in stacks if not stack.table.optional]
+    main = [stack for stack in main if not is_beside_sales(stack.parts[0])] or main
     if len(main) == 1:
         return main
-    reach = [[other for _, other, _ in _lookup_chain(stack, main)] for stack in main]
+    reach = [
+        [other for table, other, link in _lookup_chain(stack, main) if _covers(table, other, link)]
+        for stack in main
+    ]
     roots: list[Stack] = []
     reached: list[Stack] = []
     for stack, others in sorted(
@@ -56,6 +60,13 @@ def unreferenced(stacks: Sequence[Stack]) -> list[Stack]:
             roots.append(stack)
             reached += others
     return roots
+
+
+def _covers(table: Stack, other: Stack, link: Link) -> bool:
+    """Lines refer to most orders. A table that refers to few, such as complaints, is no lines."""
+    if not is_document(link.column) or not table.table.complete:
+        return True
+    return 2 * table.table.column(link.column).distinct >= other.table.column(link.key).distinct
 
 
 def _lookup_chain(sales: Stack, stacks: Sequence[Stack]) -> list[tuple[Stack, Stack, Link]]:

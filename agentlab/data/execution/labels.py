@@ -65,7 +65,8 @@ def _merge(workspace: Workspace, stored: str, identifier: str, fold_case: bool) 
             SELECT *, sum(uses) OVER (PARTITION BY label) AS label_uses FROM tidied
         )
         SELECT cell, CASE WHEN lower(label) NOT IN ({placeholders}) THEN first_value(label)
-            OVER (PARTITION BY {key.format("label")} ORDER BY label_uses DESC, label) END AS spelling
+            OVER (PARTITION BY {key.format("label")} ORDER BY label_uses DESC, label)
+            END AS spelling
         FROM counted QUALIFY spelling IS DISTINCT FROM cell
     """)
     [(last_row,)] = workspace.fetch(f"SELECT max(rowid) FROM {stored}")

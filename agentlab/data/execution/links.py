@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from agentlab.data.execution.fitting import header_key
 from agentlab.data.execution.plan import FILE
 from agentlab.data.execution.stacking import Stack
-from agentlab.data.parsing.roles import is_document, is_identifier
+from agentlab.data.parsing.roles import Figure, is_document, is_identifier
 from agentlab.data.sources.table import SHEET, RawColumn
 
 BARE_KEYS = ("id", "key", "code", "no", "number", "ref", "reference", "name", "nom", "numero")
@@ -33,10 +33,16 @@ def _singular(name: str) -> str:
 
 def find_link(table: Stack, other: Stack) -> Link | None:
     found = []
+    has_dated_amounts = any(column.holds_dates for column in other.table.columns) and any(
+        column.holds_numbers and column.figure in (Figure.REVENUE, Figure.AMOUNT)
+        for column in other.table.columns
+    )
     distinct_rows = list({tuple(row) for row in _without_file(other)})
     for position, key in enumerate(other.table.columns):
         if key.name in (FILE, SHEET) or not key.filled or key.holds_dates:
             continue
+        if has_dated_amounts and not (is_identifier(key.name) or is_document(key.name)):
+            continue  # A budget with one row for each region is no table of regions.
         filled = sum(row[position] is not None for row in distinct_rows)
         is_lookup = key.distinct >= _LEAST_DISTINCT * filled
         for column in table.table.columns:

@@ -17,6 +17,8 @@ from agentlab.data.execution.expressions import (
     parse_condition,
     parse_expression,
 )
+from agentlab.data.execution.per_order import spread_over_lines
+from agentlab.data.execution.selects import cell, select_from, with_cells
 from agentlab.data.recipe import LABEL_ROLES, NOT_A_TRANSACTION, ROLES, Recipe
 
 UNREADABLE = "_unreadable_"
@@ -78,19 +80,8 @@ def _kind_of_role(role: str) -> Kind:
     return "date" if role == "date" else "number"
 
 
-def _column(identifier: str) -> exp.Column:
-    return exp.column(identifier, quoted=True)
-
-
 def _or_zero(number: exp.Expr) -> exp.Expr:
     return exp.Coalesce(this=number, expressions=[exp.convert(0)])
-
-
-def _select(cells: Mapping[str, exp.Expr], rows: exp.Expr, *, keep: bool = False) -> exp.Select:
-    named = [exp.alias_(cell, name, quoted=True, copy=False) for name, cell in cells.items()]
-    if isinstance(rows, exp.Select):
-        rows = rows.subquery("r", copy=False)
-    return exp.Select(expressions=[exp.Star(), *named] if keep else named).from_(rows, copy=False)
 
 
 class _Planner:
@@ -194,16 +185,16 @@ class _Planner:
     def _typed_rows(self) -> tuple[exp.Select, list[str]]:
         """With a flag on each row whose amount holds something that is no number."""
         cells = self._typed_cells()
-        kept: dict[str, exp.Expr] = {name: _column(name) for name in cells}
+        kept: dict[str, exp.Expr] = {name: cell(name) for name in cells}
         flag = exp.case()
         for index, name in enumerate(column_names(self.trees.get("revenue", exp.null()))):
             if self.kinds[name] == "number":
                 cells[f"_written_{index}_"] = self.source.written(name)
-                text = exp.Trim(this=_column(f"_written_{index}_"))
-                is_unreadable = _column(name).is_(exp.null()).and_(text.isin(*_NO_AMOUNT).not_())
+                text = exp.Trim(this=cell(f"_written_{index}_"))
+                is_unreadable = cell(name).is_(exp.null()).and_(text.isin(*_NO_AMOUNT).not_())
                 flag = flag.when(is_unreadable, "1")
         kept[UNREADABLE] = flag.else_("0") if flag.args["ifs"] else exp.convert(0)
-        return _select(kept, _select(cells, self.source.relation())), list(kept)
+        return select_from(kept, select_from(cells, self.source.relation())), list(kept)
 
     def _computed(self, name: str, label: str, kind: Kind, value: exp.Expr) -> Column:
         if kind == "number":
@@ -279,7 +270,7 @@ class _Planner:
                 rest = roles["revenue"].sql - roles[known].sql
                 derived[other] = self._computed(other, other, "number", rest)
         if any(rule.reason == "lost" for rule in self.recipe.leave_out):
-            reason = _column(LEFT_OUT)
+            reason = cell(LEFT_OUT)
             won = exp.case().when(reason.is_(exp.null()), "1").when(reason.eq("lost"), "0")
             self.pending["_won_"] = won
             derived["won"] = Column("won", "number", "_won_")
@@ -287,63 +278,20 @@ class _Planner:
 
     def _with_pending(self, rows: exp.Select) -> exp.Select:
         pending, self.pending = self.pending, {}
-        return _select(pending, rows, keep=True) if pending else rows
+        return with_cells(pending, rows) if pending else rows
 
     def _spread_over_lines(self, rows: exp.Select, names: Sequence[str]) -> exp.Select:
-        """Gives each line its order's labels, and its share of the order's amounts."""
         assert self.recipe.per_order is not None
-        label = exp.cast(executable(self.trees["order"], "text", self.kinds), "text")
-        order: exp.Expr = exp.Nullif(this=label, expression=exp.convert(""))
+        per_order = self.recipe.per_order
+        order = exp.cast(executable(self.trees["order"], "text", self.kinds), "text")
+        key: exp.Expr = exp.Nullif(this=order, expression=exp.convert(""))
         if FILE in names:
             # Two exports may both hold the order, and each copy must be whole.
-            prefix = exp.DPipe(this=_column(FILE), expression=exp.convert(" "))
-            order = exp.DPipe(this=prefix, expression=order)
-        weight: exp.Expr = exp.convert(1)
-        if self.recipe.per_order.weight:
-            weight = _or_zero(self._number(self.recipe.per_order.weight))
-        self.pending = {"_order_": order, "_weight_": self.source.decimal(weight)}
-        rows = self._with_pending(rows)
-
-        def over_order(aggregate: str, running: bool = False) -> exp.Expr:
-            frame = ' ORDER BY "_weight_" ROWS UNBOUNDED PRECEDING' if running else ""
-            return exp.maybe_parse(f'{aggregate} OVER (PARTITION BY "_order_"{frame})')
-
-        self.pending = {
-            "_whole_": over_order('sum("_weight_")'),
-            "_so_far_": over_order('sum("_weight_")', running=True),
-            "_lines_": over_order("count(*)"),
-            "_line_": over_order("count(*)", running=True),
-        }
-        shared = [name for name in self.recipe.per_order.columns if name in names]
-        for index, name in enumerate(shared):
-            self.pending[f"_of_order_{index}_"] = exp.Window(
-                this=exp.Max(this=_column(name)), partition_by=[_column("_order_")]
-            )
-        rows = self._with_pending(rows)
-
-        cells: dict[str, exp.Expr] = {name: _column(name) for name in names}
-        for index, name in enumerate(shared):
-            of_order = _column(f"_of_order_{index}_")
-            if self.kinds[name] == "number":
-                value = self._share(of_order)
-            else:
-                value = exp.Coalesce(this=_column(name), expressions=[of_order])
-            has_no_order = _column("_order_").is_(exp.null())
-            cells[name] = exp.case().when(has_no_order, _column(name)).else_(value)
-        return _select(cells, rows)
-
-    def _share(self, amount: exp.Expr) -> exp.Expr:
-        """The difference of two rounded running totals, so that the shares add up exactly."""
-
-        def part(weighed: str, counted: str) -> exp.Expr:
-            fraction: exp.Expr = exp.maybe_parse(
-                f'CASE WHEN "_whole_" <> 0 THEN CAST({weighed} AS DOUBLE) / "_whole_"'
-                f' ELSE CAST({counted} AS DOUBLE) / "_lines_" END'
-            )
-            return self.source.decimal(amount * fraction)
-
-        share = part('"_so_far_"', '"_line_"') - part('"_so_far_" - "_weight_"', '"_line_" - 1')
-        return self.source.decimal(share)
+            prefix = exp.DPipe(this=cell(FILE), expression=exp.convert(" "))
+            key = exp.DPipe(this=prefix, expression=key)
+        weight = _or_zero(self._number(per_order.weight or "1"))
+        shared = {name: self.kinds[name] for name in per_order.columns}
+        return spread_over_lines(rows, names, shared, key, weight, self.source.decimal)
 
     def _grain(self) -> Grain | None:
         tree = self.trees.get("date")

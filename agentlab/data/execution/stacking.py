@@ -1,13 +1,16 @@
 """Files with the same columns are one table, whatever the order or spelling of their headers."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
 from agentlab.data.execution.fitting import header_key
 from agentlab.data.execution.plan import FILE
+from agentlab.data.parsing import vocabulary as v
+from agentlab.data.parsing.roles import is_identifier
+from agentlab.data.parsing.words import mentions
 from agentlab.data.recipe import literal, quoted
-from agentlab.data.sources.table import SAMPLE_ROWS, Cells, RawTable
+from agentlab.data.sources.table import MONEY, SAMPLE_ROWS, Cells, RawTable
 from agentlab.data.sources.workspace import Workspace
 
 _LEAST_COLUMNS_IN_COMMON = 0.7
@@ -55,8 +58,27 @@ def _keyed(table: RawTable) -> dict[str, int]:
 
 def _are_alike(first: RawTable, second: RawTable) -> bool:
     ours, theirs = _keyed(first).keys(), _keyed(second).keys()
-    in_common = len(ours & theirs) / len(ours | theirs)
-    return first.optional == second.optional and in_common >= _LEAST_COLUMNS_IN_COMMON
+    if len(ours & theirs) < _LEAST_COLUMNS_IN_COMMON * len(ours | theirs):
+        return False
+    # Customers and suppliers have the same columns, but each its own key.
+    if _has_own_key(first, theirs) and _has_own_key(second, ours):
+        return False
+    return (first.optional, is_beside_sales(first)) == (second.optional, is_beside_sales(second))
+
+
+def _has_own_key(table: RawTable, others: Collection[str]) -> bool:
+    return is_identifier(table.headers[0]) and header_key(table.headers[0]) not in others
+
+
+def is_beside_sales(table: RawTable) -> bool:
+    """By its name: a budget, purchases, or returns that no minus sign would take off."""
+    name = PurePath(table.name).stem
+    if name in v.REVENUE:
+        return False
+    if name in v.REFUND:
+        amounts = (column for column in table.columns if column.figure in MONEY)
+        return not any("-" in cell or "(" in cell for column in amounts for cell in column.counts)
+    return mentions(name, v.PLANNED, v.EXPENSE, v.PURCHASE, v.COST)
 
 
 def _labels(parts: Sequence[RawTable]) -> list[str]:
@@ -79,7 +101,8 @@ def _stacked(parts: Sequence[RawTable], workspace: Workspace) -> Stack:
             headers.setdefault(key, part.headers[position])
     headers.pop(header_key(FILE), None)
 
-    selects, lacking = [], {}
+    selects = []
+    lacking: dict[str, str] = {}
     sample: list[Cells] = []
     kept_rows = max(2 * SAMPLE_ROWS // len(parts), _LEAST_SAMPLE_ROWS_PER_FILE)
     for part, file in zip(parts, files, strict=True):

@@ -125,7 +125,8 @@ SLOW_VIEWS = {
     ),
     "trino": (
         "SELECT sum(quantity) AS amount FROM tpch.sf100.lineitem",
-        "SELECT 1 FROM system.runtime.queries WHERE state = 'RUNNING' AND query LIKE '%LIMIT 10001'",
+        "SELECT 1 FROM system.runtime.queries WHERE state = 'RUNNING'"
+        " AND query LIKE '%LIMIT 10001'",
     ),
 }
 

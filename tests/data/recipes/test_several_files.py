@@ -80,6 +80,27 @@ def test_a_file_that_calls_its_amount_something_else_is_not_skipped():
     assert "b.csv has no column 'Revenue'" in refusal(exports)
 
 
+@pytest.mark.parametrize("name", ["budget", "purchases", "returns"])
+def test_a_file_beside_the_sales_is_not_added_to_them(name):
+    header = "Date,Region,Amount"
+    other = {name: f"{header} / 2025-01-15,North,30"}
+    sales = read(folder(north=f"{header} / 2025-01-14,North,100", **other))
+    assert total(sales) == 100
+    assert f"“{name}.csv” is not read" in notes(sales)
+
+
+def test_negative_returns_in_a_file_of_their_own_are_taken_off():
+    header = "Date,Region,Amount"
+    files = {"north": f"{header} / 2025-01-14,N,100", "returns": f"{header} / 2025-01-15,N,-30"}
+    assert total(read(folder(**files))) == 70
+
+
+def test_a_table_about_a_few_orders_is_not_taken_for_their_lines():
+    orders = "order_id,date,total / 1,2025-01-14,50 / 2,2025-02-15,56 / 3,2025-02-16,7"
+    exports = folder(orders=orders, disputes="order_id,amount / 2,20")
+    assert total(read(exports)) == 113
+
+
 def test_unrelated_sales_are_a_question_with_each_total():
     exports = folder(
         web="Date,Page,Revenue / 2025-01-14,Home,10", till="Day,Amount / 2025-01-14,20"

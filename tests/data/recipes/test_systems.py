@@ -48,7 +48,7 @@ Refunded Amount,Lineitem quantity,Lineitem name,Lineitem price
         125,
         {"cancelled": 1},
         """Order Number,Order Status,Order Date,Payment Method Title,Order Shipping Amount,\
-Order Refund Amount,Order Total Amount,Order Total Tax Amount,Item Name,Quantity (- Refund),Item Cost
+Order Refund Amount,Order Total Amount,Order Total Tax Amount,Item Name,Quantity,Item Cost
 11,Completed,2025-01-14 10:00,Card,5,0,125,20,Lamp,2,20
 11,Completed,2025-01-14 10:00,Card,5,0,125,20,Rug,1,60
 12,Processing,2025-01-15 10:00,Card,0,30,60,10,Rug,1,50
@@ -86,8 +86,8 @@ item-tax,item-promotion-discount
     "ebay-transactions": (
         75,
         {"hold": 1, "payout": 1},
-        """Transaction creation date,Type,Order number,Net amount,Item title,Quantity,Item subtotal,\
-Gross transaction amount
+        """Transaction creation date,Type,Order number,Net amount,Item title,Quantity,\
+Item subtotal,Gross transaction amount
 "Jan 14, 2025",Order,A-1,80,Lamp,1,90,95
 "Jan 15, 2025",Hold,A-1,-80,Lamp,1,90,-95
 "Jan 16, 2025",Refund,A-1,-13,Lamp,--,--,-15
@@ -172,7 +172,8 @@ Transaction ID
     "square-items": (
         13,
         {},
-        """Date,Category,Item,Qty,Price Point Name,Gross Sales,Discounts,Net Sales,Tax,Transaction ID
+        """Date,Category,Item,Qty,Price Point Name,Gross Sales,Discounts,Net Sales,Tax,\
+Transaction ID
 2025-01-14,Tea,Sencha,4,Regular,$20.00,-$2.00,$18.00,$1.00,T1
 2025-01-15,Tea,Sencha,-1,Regular,-$5.00,$0.00,-$5.00,-$0.25,T2""",
     ),
@@ -205,8 +206,8 @@ S3,2025-01-16 10:00:00,Saule,Tom,90,Quotation""",
     "xero-invoices": (
         350,
         {"draft": 1, "cancelled": 1},
-        """ContactName,InvoiceNumber,InvoiceDate,Total,TaxTotal,InvoiceAmountDue,Description,Quantity,\
-LineAmount,Currency,Type,Status
+        """ContactName,InvoiceNumber,InvoiceDate,Total,TaxTotal,InvoiceAmountDue,Description,\
+Quantity,LineAmount,Currency,Type,Status
 Orme,INV-1,14/01/2025,360,60,0,Lamp,1,100,GBP,Sales invoice,Paid
 Orme,INV-1,14/01/2025,360,60,0,Rug,1,200,GBP,Sales invoice,Paid
 Saule,INV-2,15/01/2025,120,20,120,Lamp,1,120,GBP,Sales invoice,Awaiting Payment
