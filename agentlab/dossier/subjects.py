@@ -28,7 +28,7 @@ def filed_in(request: str, corpus: "Corpus") -> list[str]:
 
 
 def mentions(text: str, subjects: Sequence[str]) -> list[Mention]:
-    return _names(tuple(subjects)).find(text) if subjects else []
+    return _names(tuple(filter(str.strip, subjects))).find(text) if subjects else []
 
 
 def named_in(text: str, subjects: Sequence[str]) -> list[str]:
