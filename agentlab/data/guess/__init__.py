@@ -6,7 +6,7 @@ off what the last one still holds. The other modules each name one kind of colum
 """
 
 from agentlab.data.execution.expressions import column_names, parse_expression
-from agentlab.data.guess.arithmetic import Amount, Numbers
+from agentlab.data.guess.arithmetic import ADJUSTMENTS, Amount, Numbers
 from agentlab.data.guess.candidates import Evidence
 from agentlab.data.guess.currency import scale_in_table, settle_currency
 from agentlab.data.guess.dates import choose_date
@@ -97,21 +97,35 @@ def _with_revenue(
     recipe = recipe.edited(**side_figures(numbers, amount, discounted=discounted))
     if amount is None:
         return recipe
-    if once:
-        recipe = recipe.edited(per_order=_per_order(amount, evidence))
+    recipe = recipe.edited(per_order=_per_order(recipe, amount, evidence, once=once))
     return _scaled(_with_returns(recipe, amount, statuses), amount, table)
 
 
-def _per_order(amount: Amount, evidence: Evidence) -> PerOrder:
+def _per_order(
+    recipe: Recipe, amount: Amount, evidence: Evidence, *, once: bool
+) -> PerOrder | None:
+    """Needed when the amount, or something taken off it, is that of the whole order."""
     orders = evidence.orders
     repeated = [a.name for a in evidence.numbers.all if orders.repeats(a.columns[0])]
-    own = [*(column.name for column in amount.columns), *repeated]
-    lines = [line for line in evidence.products if not evidence.is_per_order(line)]
+    own = [column.name for column in amount.columns]
+    shared = [name for name in repeated if name not in own and _is_money(name, evidence)]
+    deducted = (column_names(parse_expression(each.value)) for each in recipe.deduct)
+    if not once and not any(name in shared for names in deducted for name in names):
+        return None
+    shared += [column.name for column in orders.describing()] + (own if once else [])
+    lines = [line for line in evidence.candidates if not evidence.is_per_order(line)]
     return PerOrder(
-        columns=tuple(dict.fromkeys([*own, *(column.name for column in orders.describing())])),
+        columns=tuple(dict.fromkeys(shared)),
         weight=lines[0].expression if lines else None,
         why="These describe the whole order, on its first line or on each.",
     )
+
+
+def _is_money(header: str, evidence: Evidence) -> bool:
+    """A rate or a quantity that is the same on each line must not be divided among them."""
+    [amount] = (each for each in evidence.numbers.all if each.name == header)
+    is_sum = evidence.numbers.ways(amount)[0].way == "amount"
+    return is_sum and amount.figure in (Figure.REVENUE, Figure.AMOUNT, *ADJUSTMENTS)
 
 
 def _with_returns(recipe: Recipe, amount: Amount, statuses: Statuses) -> Recipe:

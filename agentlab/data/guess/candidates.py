@@ -12,7 +12,7 @@ from agentlab.data.guess.orders import Orders, names_an_order
 from agentlab.data.parsing import vocabulary as v
 from agentlab.data.parsing.numbers import estimate
 from agentlab.data.parsing.roles import Figure
-from agentlab.data.parsing.words import Terms, mentions
+from agentlab.data.parsing.words import Terms, mentions, without
 
 _MOST_OF_A_KIND = 3
 _MOST_CANDIDATES = 10
@@ -37,7 +37,8 @@ class Evidence:
         proven = [amount for amount in unnamed if self._follows_from(amount, named)]
         proven += filter(self.is_in_footer, numbers.having(Figure.UNKNOWN, Figure.OTHER))
         if named or proven or self.products:
-            return list(dict.fromkeys([*named, *proven, *self.products]))
+            prices = self.sale_prices if named and not numbers.quantities else []
+            return list(dict.fromkeys([*named, *proven, *self.products, *prices]))
         return (
             [a for a, q, p in permutations(unnamed[:6], 3) if numbers.is_product(a, q, p)][:1]
             or [amount for amount in unnamed if amount.columns[0].notation.units]
@@ -52,6 +53,12 @@ class Evidence:
             for quantity in self.numbers.quantities[:_MOST_OF_A_KIND]
             for price in prices[:_MOST_OF_A_KIND]
         ]
+
+    @cached_property
+    def sale_prices(self) -> list[Amount]:
+        """Those that may be the whole sale, in a table with no quantity: not "Fuel price"."""
+        prices = self.numbers.having(Figure.PRICE)
+        return [price for price in prices if not without(price.name, v.SALE_PRICE, v.MONEY)]
 
     @cached_property
     def identities(self) -> list[Identity]:
@@ -136,6 +143,13 @@ def _is_a_factor(amount: Amount, rival: Amount, evidence: Evidence) -> bool:
     )
 
 
+def _misses_order_discounts(amount: Amount, rival: Amount, evidence: Evidence) -> bool:
+    if evidence.is_per_order(amount) or not evidence.is_per_order(rival):
+        return False
+    discounts = evidence.numbers.having(Figure.DISCOUNT)
+    return any(discount.filled and evidence.is_per_order(discount) for discount in discounts)
+
+
 def _is_repeated(amount: Amount, rival: Amount, evidence: Evidence) -> bool:
     repeats = bool(amount.figure) and evidence.orders.repeats(amount.columns[0])
     return repeats and bool(rival.figure) and not evidence.is_per_order(rival)
@@ -150,9 +164,10 @@ def _mixes_currencies(amount: Amount, rival: Amount, evidence: Evidence) -> bool
 def _is_after_fees(amount: Amount, rival: Amount, evidence: Evidence) -> bool:
     if identity := evidence.between(amount, rival):
         return identity.has(Figure.FEE)
+    if amount.name not in v.NET or rival.name in v.NET or rival.size <= amount.size:
+        return False
     has_fees = any(fee.filled for fee in evidence.numbers.having(Figure.FEE))
-    plain_net = amount.name in v.NET and amount.figure is Figure.AMOUNT
-    return has_fees and plain_net and rival.name not in v.NET and bool(rival.figure)
+    return amount.name in v.TAKE_HOME or (has_fees and amount.figure is Figure.AMOUNT)
 
 
 def _holds_tax_at_times(amount: Amount, rival: Amount, evidence: Evidence) -> bool:
@@ -178,8 +193,12 @@ def _is_before_discounts(amount: Amount, rival: Amount, evidence: Evidence) -> b
 
 
 def _is_computed(amount: Amount, rival: Amount, evidence: Evidence) -> bool:
-    computed = (None, Figure.PRICE)
-    return amount.figure in computed and rival.figure not in computed
+    """A bare price above the amount is left standing: nothing explains the difference."""
+    if rival.figure in (None, Figure.PRICE):
+        return False
+    if amount.figure is Figure.PRICE and not evidence.products:
+        return rival.size >= amount.size or (rival.whole and rival.name in v.COUNTABLE)
+    return amount.figure in (None, Figure.PRICE)
 
 
 def _is_a_part(amount: Amount, rival: Amount, evidence: Evidence) -> bool:
@@ -195,21 +214,27 @@ def _is_a_part(amount: Amount, rival: Amount, evidence: Evidence) -> bool:
     )
 
 
+def _is_in_step(amount: Amount, rival: Amount, least: float) -> bool:
+    """Row by row. A name settles nothing between amounts that are not of the same sale."""
+    close = [least <= abs(a / b) <= 1 / least for a, b in pairs_of(amount, rival)]
+    return sum(close) >= 0.7 * len(close)
+
+
 def _named(
-    loser: Terms | None = None, winner: Terms | None = None, least: float = 0
+    loser: Terms, winner: Terms | None = None, least: float = 0.5
 ) -> Callable[[Amount, Amount, Evidence], bool]:
-    """By the headers, provided that the rival is at least that share of the amount."""
+    """By the headers, provided that neither amount is under that share of the other."""
 
     def holds(amount: Amount, rival: Amount, _: Evidence) -> bool:
-        loses = loser is not None and amount.name in loser and rival.name not in loser
+        loses = amount.name in loser and rival.name not in loser
         wins = winner is not None and rival.name in winner and amount.name not in winner
-        return (loses or wins) and rival.size >= least * amount.size
+        return (loses or wins) and _is_in_step(amount, rival, least)
 
     return holds
 
 
 def _is_a_list_price(amount: Amount, rival: Amount, evidence: Evidence) -> bool:
-    return not amount.figure and _named(loser=v.LIST_PRICE)(amount, rival, evidence)
+    return not amount.figure and _named(v.LIST_PRICE, least=0.1)(amount, rival, evidence)
 
 
 def _is_of_the_order(amount: Amount, rival: Amount, _: Evidence) -> bool:
@@ -222,7 +247,7 @@ def _is_a_count(amount: Amount, rival: Amount, _: Evidence) -> bool:
 
 
 def _is_vaguer(amount: Amount, rival: Amount, _: Evidence) -> bool:
-    is_named = rival.figure is Figure.REVENUE and 2 * rival.size > amount.size
+    is_named = rival.figure is Figure.REVENUE and _is_in_step(amount, rival, 0.5)
     return is_named and amount.figure is not Figure.REVENUE
 
 
@@ -233,6 +258,7 @@ def _misses_the_footer(amount: Amount, rival: Amount, evidence: Evidence) -> boo
 OBJECTIONS = (
     Objection("is mostly empty", _is_emptier),
     Objection("is only a factor of {rival}", _is_a_factor),
+    Objection("is before the discounts of the whole order", _misses_order_discounts),
     Objection("repeats an order's total on each line", _is_repeated),
     Objection("is in several currencies, unlike {rival}", _mixes_currencies),
     Objection("is after fees", _is_after_fees),
@@ -240,12 +266,12 @@ OBJECTIONS = (
     Objection("is {rival} with tax or shipping", _adds_tax_or_shipping),
     Objection("is {rival} before discounts or refunds", _is_before_discounts),
     Objection("is computed, where the file states {rival}", _is_computed),
-    Objection("is about purchases", _named(loser=v.PURCHASE, least=0.5)),
+    Objection("is about purchases", _named(v.PURCHASE, least=0.1)),
     Objection("includes tax, by its name", _named(v.WITH_TAX, v.BEFORE_TAX, least=0.7)),
-    Objection("is gross, by its name", _named(v.GROSS, v.NET, least=0.5)),
+    Objection("is gross, by its name", _named(v.GROSS, v.NET)),
     Objection("is a part of {rival}", _is_a_part),
     Objection("uses a list price", _is_a_list_price),
-    Objection("is what was paid, not what was sold", _named(loser=v.SETTLED, least=0.5)),
+    Objection("is what was paid, not what was sold", _named(v.SETTLED, least=0.1)),
     Objection("is the order's, where {rival} is the line's", _is_of_the_order),
     Objection("is not the total at the foot of the file", _misses_the_footer),
     Objection("looks like a count", _is_a_count),

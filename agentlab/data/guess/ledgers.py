@@ -1,12 +1,17 @@
 """Tables in which sales are only some of the movements: account books and bank statements."""
 
+from collections import Counter
+
 from agentlab.data.guess.arithmetic import Amount, Numbers
-from agentlab.data.guess.statuses import Statuses
+from agentlab.data.guess.revenue import TWIN_GAP
+from agentlab.data.guess.statuses import Statuses, where_flag
 from agentlab.data.options import ReadOptions
 from agentlab.data.parsing import vocabulary as v
+from agentlab.data.parsing.statuses import RETURN
+from agentlab.data.parsing.words import mentions
 from agentlab.data.questions import Answer, Doubt
 from agentlab.data.recipe import Choice, LeaveOut, quoted
-from agentlab.data.sources.table import RawTable
+from agentlab.data.sources.table import RawColumn, RawTable
 
 _MOST_RETURNS = 0.3
 """Past this share of the rows, negative amounts are more likely spending than returns."""
@@ -43,20 +48,29 @@ def sales_accounts(table: RawTable) -> dict[str, object] | None:
 def refuse_mixed_movements(
     amount: Amount, numbers: Numbers, statuses: Statuses, options: ReadOptions
 ) -> None:
-    negatives = sum(value < 0 for value in amount.values if value)
-    explained = numbers.quantities or statuses.returns or options.where or options.all_rows
-    is_dated = any(column.holds_dates for column in numbers.table.columns)
-    if (
-        explained
-        or not is_dated
-        or negatives < max(_LEAST_NEGATIVE_ROWS, _MOST_RETURNS * amount.filled)
-    ):
+    """Negative rows stay in as returns, unless they look like money spent or moved."""
+    table = numbers.table
+    negatives = [row for row, value in enumerate(amount.values) if value and value < 0]
+    if statuses.returns:
+        column, labels = statuses.returns
+        negatives = [row for row in negatives if column.cells[row] not in labels]
+    weight = -sum(amount.values[row] or 0 for row in negatives)
+    if numbers.quantities or options.where or options.all_rows or weight <= TWIN_GAP * amount.size:
         return
-    raise Doubt(
-        f"{numbers.table.name}: {amount.name!r} is negative on so many rows that they may be"
-        " spending rather than returns.",
-        [
-            Answer("money in only", where=(f"{amount.name}>0",)),
-            Answer("negative rows are returns", measure=amount.name),
-        ],
-    )
+    cause = f"{table.name}: the negative rows of {amount.name!r} may be spending, not returns."
+    kept = Answer("negative rows are returns", measure=amount.name)
+    for column in table.columns:
+        if column.name in v.KIND and (kinds := _only_on(negatives, column)):
+            without_them = (where_flag(column, "!=", kinds),)
+            raise Doubt(cause, [Answer("without those kinds", where=without_them), kept])
+    many = len(negatives) >= max(_LEAST_NEGATIVE_ROWS, _MOST_RETURNS * amount.filled)
+    is_dated = any(column.holds_dates for column in table.columns)
+    if is_dated and (many or any(v.BALANCE.spell(header) for header in table.headers)):
+        raise Doubt(cause, [Answer("money in only", where=(f"{amount.name}>0",)), kept])
+
+
+def _only_on(rows: list[int], column: RawColumn) -> list[str]:
+    """The labels that no other row has, and that do not say "refund" or "discount"."""
+    uses = Counter(column.cells[row] for row in rows)
+    own = [label for label, count in column.counts.items() if uses[label] == count]
+    return [label for label in own if not mentions(label, RETURN, v.REFUND, v.DISCOUNT)]

@@ -10,6 +10,7 @@ from agentlab.data.sources.table import MONEY, RawColumn, RawTable
 
 _PAST_CHANCE = 3
 """With fewer orders, equal or blank amounts may be an accident."""
+_BEYOND_DOUBT = 20
 _OF_A_LINE = (*MONEY, Figure.QUANTITY)
 
 
@@ -56,6 +57,9 @@ class Orders:
             if column.figure in _OF_A_LINE or mentions(column.name, v.PRODUCT, v.PROSE)
         )
         return any(column.filled and self._share_alike(column) <= 0.5 for column in details)
+
+    def surely_repeats(self, amount: RawColumn) -> bool:
+        return names_an_order(amount) or min(len(self._lines), amount.distinct) >= _BEYOND_DOUBT
 
     def gives_once(self, column: RawColumn) -> bool:
         named = names_an_order(column) or v.GRAND_TOTAL.spell(column.name)

@@ -1,5 +1,6 @@
 """The revenue: one amount, less the discounts, refunds and tax that it is shown to still hold."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -8,12 +9,11 @@ from typing import Literal
 from agentlab.data.cells.decimal_marks import require_readable
 from agentlab.data.guess.arithmetic import Adjustment, Amount, pairs_of
 from agentlab.data.guess.candidates import Evidence, shortlist
-from agentlab.data.guess.orders import names_an_order
 from agentlab.data.parsing import vocabulary as v
 from agentlab.data.parsing.numbers import estimate
 from agentlab.data.parsing.roles import SPAN, Figure
 from agentlab.data.parsing.words import mentions, without, words
-from agentlab.data.questions import Answer, Doubt, listed
+from agentlab.data.questions import MOST_CANDIDATES, Answer, Doubt, listed
 from agentlab.data.recipe import Deduction, quoted
 from agentlab.data.sources.notes import note
 
@@ -78,6 +78,8 @@ class Revenue:
             rest = f"({rest} - coalesce({value}, 0))"
 
 
+_LEADS = {None: "Quantity times price.", Figure.PRICE: "Each row is one sale at this price."}
+_ABRIDGED = re.compile(r"(?i)[0-9] ?(k|m|mn|mio|b|bn)\b")
 _SUMS = ("amount", "per unit")
 _KINDS: dict[Figure | None, Literal["discount", "refund", "tax"]] = {
     Figure.DISCOUNT: "discount",
@@ -114,12 +116,11 @@ def _taken(adjustment: Adjustment, value: float, row: int) -> float:
 def choose_revenue(evidence: Evidence) -> Revenue:
     """Raises a doubt if the plausible readings are more than `TWIN_GAP` apart."""
     for column in evidence.table.columns:
-        if column.figure in (Figure.REVENUE, Figure.AMOUNT) and not column.holds_dates:
+        if column.figure in (Figure.REVENUE, Figure.AMOUNT) and column.share(_ABRIDGED.search):
             require_readable(column, evidence.table)
     standing, reasons = shortlist(evidence)
     name = evidence.table.name
-    if not standing:
-        return _price_alone(evidence)
+    standing = standing or [_price_alone(evidence)]
     readings = [reading for amount in standing for reading in _readings(amount, evidence)]
     first, answers = readings[0], [reading.answer for reading in readings]
     if all(map(evidence.is_mostly_empty, standing)):
@@ -129,7 +130,7 @@ def choose_revenue(evidence: Evidence) -> Revenue:
         if apart or other.once_per_order != first.once_per_order:
             raise Doubt(f"{name} has several amounts that could be the revenue.", answers)
     _check_footer(first.amount, evidence)
-    lead = "The file's own amount." if first.amount.figure else "Quantity times price."
+    lead = _LEADS.get(first.amount.figure, "The file's own amount.")
     why = " ".join([lead, *reasons])
     return Revenue(first.amount, first.deducted, first.tax, first.once_per_order, why)
 
@@ -138,7 +139,8 @@ def _readings(amount: Amount, evidence: Evidence) -> Iterator[Revenue]:
     numbers, column = evidence.numbers, amount.columns[0]
     tax, taxes = tax_of(amount, evidence)
     per_order = [evidence.is_per_order(amount)]
-    if per_order[0] and not names_an_order(column) and evidence.orders.repeats(column):
+    orders = evidence.orders
+    if per_order[0] and orders.repeats(column) and not orders.surely_repeats(column):
         per_order.append(False)
     for once in per_order:
         for discounts in _discounts(amount, evidence):
@@ -185,12 +187,17 @@ def _discounts(amount: Amount, evidence: Evidence) -> list[tuple[Adjustment, ...
     # A bare "Discount" of 10 may be a sum or a percentage.
     ways = [way for way in ways if way.way != "per unit"] if ways[0].way == "amount" else ways[:1]
     deducted: list[tuple[Adjustment, ...]] = [(way,) for way in ways]
-    if not amount.figure:
+    if amount.figure in (None, Figure.PRICE):
         prices = numbers.having(Figure.PRICE)
         below_list = any(p.name in v.LIST_PRICE and p.name not in amount.name for p in prices)
         return [()] if below_list else deducted
     if amount.name in v.GROSS and amount.figure is Figure.REVENUE:
         return deducted
+    totals = [identity for identity in evidence.identities if identity.base is amount]
+    if any(identity.has(Figure.TAX, Figure.SHIPPING) for identity in totals):
+        return [()]  # The total follows from it, and no discount comes between them.
+    if amount.name in v.SUBTOTAL and not totals:
+        return [(), *deducted]
     # The amount is quantity times price, but that price may be the discounted one.
     is_product = any(evidence.between(amount, product) for product in evidence.products)
     if is_product and not _leaves_the_profit(amount, evidence):
@@ -283,27 +290,28 @@ def _share_at_round_rates(taxes: list[Adjustment], amount: Amount, inside: bool)
     return sum(fits) / len(fits) if len(fits) > 1 else 0
 
 
-def _price_alone(evidence: Evidence) -> Revenue:
+def _price_alone(evidence: Evidence) -> Amount:
     """With no quantity, a dated or numbered row is one sale at its price."""
     numbers, table = evidence.numbers, evidence.table
-    prices = [p for p in numbers.having(Figure.PRICE) if not without(p.name, v.SALE_PRICE, v.MONEY)]
-    prices = [price for price in prices if price.name in v.NET] or prices
+    prices = [price for price in evidence.sale_prices if price.name in v.NET]
+    prices = prices or evidence.sale_prices
     unnamed = numbers.having(Figure.UNKNOWN)
     factors = [a for a in unnamed + numbers.having(Figure.OTHER) if a.name in v.MULTIPLIER]
     is_sale = any(c.holds_dates or mentions(c.name, v.DATE, v.DOCUMENT) for c in table.columns)
     if len(prices) == 1 and is_sale and not factors:
-        tax, taxes = tax_of(prices[0], evidence)
-        why = "Each row is one sale at this price."
-        return Revenue(prices[0], tuple(taxes), "excluded" if taxes else tax, why=why)
+        return prices[0]
     prices = prices or numbers.having(Figure.PRICE)
     products = [factor.times(price) for factor in factors for price in prices]
     if len(products) == 1 and set(words(factors[0].name)) & set(words(prices[0].name)):
-        return Revenue(products[0], why="The count and the price of the same thing.")
+        return products[0]  # The count and the price of the same thing.
     is_ledger = any(amount.name in v.DEBIT for amount in unnamed)
     options = [] if is_ledger else [*products, *prices, *unnamed, *numbers.quantities]
+    answers = [Revenue(amount).answer for amount in options]
+    if options == unnamed and 1 < len(unnamed) < MOST_CANDIDATES:
+        answers.append(Answer("their sum", measure="+".join(amount.name for amount in unnamed)))
     raise NoRevenue(
         f"{table.name}: no column is clearly the revenue, among {listed(table.headers)}.",
-        [Revenue(amount).answer for amount in options],
+        answers,
     )
 
 

@@ -46,6 +46,9 @@ def find_statuses(table: RawTable, options: ReadOptions) -> Statuses:
         for column in table.columns
     )
     for column in table.columns:
+        if s.IS_RETURN.spell(column.name) and _is_flag(column):
+            found.returns = column, [label for label in column.counts if fold(label) in _YES]
+            continue
         if reason := _flagged_reason(column):
             if reason != "refunded" or not has_refund_amounts:
                 _leave_out_flagged(found, column, reason)
@@ -71,12 +74,8 @@ def find_statuses(table: RawTable, options: ReadOptions) -> Statuses:
             found.leave_out(column, list(set(others)), "open", when)  # type: ignore[arg-type]
     if options.all_rows:
         return Statuses([True] * len(table.sample), found.rules)
-    if not any(found.counted):
-        reasons_given = listed(dict.fromkeys(rule.reason for rule in found.rules))
-        raise Doubt(
-            f"{table.name} has no sale that happened: every row is left out ({reasons_given}).",
-            [Answer("every row", all_rows=True)],
-        )
+    if not any(found.counted):  # The user will be asked, and must be shown a total.
+        found.counted = [True] * len(table.sample)
     return found
 
 
@@ -158,7 +157,7 @@ def _kind_reasons(column: RawColumn, table: RawTable, options: ReadOptions) -> d
     payments = [label for label in others if label in s.PAYMENT and label not in sales]
     if column.name in v.STATUS and column.name not in v.KIND:
         return {label: "return" for label in reasons if reasons[label] == "return"}
-    if not sales and {"payout", "fee", "return"} & set(reasons.values()):
+    if not sales and {"payout", "fee", "hold", "return"} & set(reasons.values()):
         sales = payments
     elif any(label in s.INVOICE for label in sales):
         reasons |= dict.fromkeys(payments, "not_a_sale")  # They settle those invoices.
@@ -181,8 +180,8 @@ def _kind_reasons(column: RawColumn, table: RawTable, options: ReadOptions) -> d
             f"{table.name} mixes sales with other rows, and {listed(unknown)} in"
             f" {column.name!r} may be either.",
             [
-                Answer("without them", where=(_where(column, "!=", unknown),)),
-                Answer("with them", where=(_where(column, "!=", _left_out(reasons)),)),
+                Answer("without them", where=(where_flag(column, "!=", unknown),)),
+                Answer("with them", where=(where_flag(column, "!=", _left_out(reasons)),)),
             ],
         )
     return reasons
@@ -192,7 +191,7 @@ def _left_out(reasons: dict[str, str]) -> list[str]:
     return [label for label, reason in reasons.items() if reason != "return"]
 
 
-def _where(column: RawColumn, operator: str, labels: list[str]) -> str:
+def where_flag(column: RawColumn, operator: str, labels: list[str]) -> str:
     values = (quoted(label) if "," in label else label for label in map(str.strip, labels))
     return f"{column.name}{operator}{','.join(values)}"
 

@@ -69,7 +69,8 @@ RETURN = Terms(
 OTHER_KINDS = {
     "payout": Terms("payout, withdrawal", "versement, retrait, retiro, saque, auszahlung"),
     "transfer": Terms(
-        "transfer, conversion", "transfert, transferencia, übertrag, umbuchung, trasferimento"
+        "transfer, transferred, conversion",
+        "transfert, transferencia, transferido, übertrag, umbuchung, trasferimento",
     ),
     "fee": Terms("fee, shipping label", "frais, comisión, tarifa, gebühr, commissione"),
     "hold": Terms("hold, reserve, authorization"),
@@ -82,6 +83,14 @@ OTHER_KINDS = {
 }
 """Rows of a ledger, beside its sales."""
 
-FLAGS = {"cancelled": _CANCELLED, "refunded": _REFUNDED, "test": Terms("test"), "lost": WON}
+IS_RETURN = Terms("is return, is refund, is credit note")
+"""Headers of yes-or-no columns that make the row a return, rather than a sale that came back."""
+FLAGS = {
+    "cancelled": _CANCELLED,
+    "refunded": Terms("refunded, returned, return", "remboursé, retourné, devuelto, devolvido"),
+    "draft": NOT_HAPPENED["draft"],
+    "test": Terms("test"),
+    "lost": WON,
+}
 """Headers of yes-or-no columns. For `lost`, it is a no that leaves the row out."""
 FLAG_FILLER = Terms("is, was, flag, at, on, date, order, invoice, sale, transaction")

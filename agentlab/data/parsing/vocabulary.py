@@ -38,9 +38,9 @@ AMOUNT = Terms(
     "betrag, gesamtpreis, zwischensumme, importo, imponibile, subtotale, prezzo totale",
 )
 VAGUE_AMOUNT = Terms(
-    "total, value, sum, net, gross, paid, spend, billed, invoiced, income, payment, money",
+    "total, tot, value, sum, net, gross, paid, spend, billed, invoiced, income, payment, money",
     "valeur, somme, nette, brut, brute, ht, ttc, payé, facturé",
-    "valor, neto, neta, bruto, bruta, pagado, líquido, líquida, pago",
+    "valor, vlr, neto, neta, bruto, bruta, pagado, líquido, líquida, pago",
     "summe, gesamt, wert, netto, brutto, totale, valore, lordo, pagato",
 )
 """An amount only when the rest of the header is `AMOUNT_FILLER`: "Total visits" is none."""
@@ -170,6 +170,9 @@ GROSS = Terms(
     "bruto, bruta, sin descuento, sem desconto, brutto, vor rabatt, lordo",
 )
 BEFORE_FEES = Terms("before fee, before commission", "avant frais, antes comisión, vor gebühren")
+TAKE_HOME = Terms("earnings, proceeds, income, payout", "gains, ganancias, ganhos, auszahlung")
+"""What is left to the seller: when it is net, it is net of fees."""
+BALANCE = Terms("balance", "solde, saldo, kontostand")
 BEFORE_TAX = Terms(
     "pretax, pre tax, before tax, before vat, ex vat, ex tax, ex gst, exc vat, excl vat, excl tax,"
     "excl gst, excluding vat, excluding tax, tax excl, tax excluded, without tax, without vat,"
@@ -221,14 +224,14 @@ IDENTIFIER = Terms(
     "clé, numéro, matricule, identifiant, código, cod, nro, folio, nummer, codice",
 )
 DOCUMENT = Terms(
-    "order, invoice, transaction, txn, ticket, receipt, sale, document, tracking, charge, payment,"
+    "order, invoice, inv, transaction, txn, ticket, receipt, sale, document, tracking, charge, payment,"
     "booking, bill",
     "commande, cde, facture, pièce, vente, bl, pedido, factura, venta, orden, transacción",
     "fatura, venda, nota fiscal, nf, bestellung, bestell, auftrag, rechnung, beleg, bon",
     "ordine, fattura, scontrino, documento",
 )
 ORDER = Terms(
-    "order, invoice, receipt, ticket",
+    "order, invoice, inv, receipt, ticket",
     "commande, facture, pedido, factura, fatura, bestellung, bestell, auftrag, rechnung, ordine",
 )
 LINE = Terms("row, line, record, detail", "ligne, fila, línea, linha, zeile, position, riga")

@@ -72,6 +72,10 @@ SUPERMARKET = (
         ("Rent,Service fee,Amount / 100,3,97 / 50,1.5,48.5", "Rent", 150),
         ("Total,Sales Tax / 108.87,8.87 / 54.44,4.44", "Total", 150),
         ("On,Ticket Count,Ticket Price / 2025-01-15,2,5", "Ticket Count × Ticket Price", 10),
+        ("Order Price,Net Earnings / 43,34.4 / 10,5.25", "Order Price", 53),
+        ("date,price,discount % / 2025-01-15,100,10", "price", 90),
+        ("amount,sales / 500ml,15", "sales", 15),
+        ("Price,Total / 5,15 / 7,7", "Total", 22),
         ("qty,price / 2,5 / -1,-5", "qty × abs(price)", 5),
         ("Amount,Converted Amount / 1000,1003", "Amount", 1000),
         ("date,PV / 2025-01-15,100", "PV", 100),
@@ -99,6 +103,9 @@ def test_a_price_that_grows_with_the_quantity_is_the_total_of_its_line():
     [
         ("shop,online sales,store sales / A,1,2", {"online sales": 1, "store sales": 2}),
         ("shop,Regular Sales,Promo Sales / A,100,10", {"Regular Sales": 100, "Promo Sales": 10}),
+        ("Price,Amount / 43,34.4 / 10,5.25", {"Amount": 39.65, "Price": 53}),
+        ("deal value,revenue / 10,7000 / 500,20", {"revenue": 7020, "deal value": 510}),
+        ("month,Desks,Lamps / 2025-01,4,20", {"Desks": 4, "Lamps": 20, "Desks+Lamps": 24}),
         ("shop,rating,visitors / A,4,200", {"visitors": 200}),
         ("shop,units sold / A,4", {"units sold": 4}),
         ("product,unit price,stock / A,4,9", {"unit price": 4}),
@@ -187,6 +194,11 @@ def test_lines_that_continue_an_order_share_its_status_and_total():
         " / Confirmed,S2,Mug,2,5,30 / ,,Lamp,1,20,"
     )
     assert by(sales, "Item") == {"Mug": 10, "Lamp": 20}
+
+
+def test_a_discount_repeated_on_each_line_is_taken_off_once():
+    sales = read("order,item,qty,price,order discount amount / 1,A,1,5,3 / 1,B,2,10,3 / 2,A,1,5,0")
+    assert total(sales) == 27
 
 
 def test_a_footer_names_the_amount_or_is_reported():

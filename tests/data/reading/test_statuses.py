@@ -75,3 +75,13 @@ def test_an_unknown_kind_in_a_ledger_is_a_question():
 
 def test_a_file_with_no_sale_at_all_is_a_question():
     assert question(table("Status", "Draft", "Draft")) == {"--all-rows": 3}
+
+
+def test_a_flag_may_make_the_row_a_return_or_say_that_the_sale_came_back():
+    assert total(read("is_return;amount / N;10 / Y;3")) == 7
+    assert total(read("Returned;amount / No;10 / Yes;3")) == 10
+
+
+def test_a_kind_of_row_that_is_always_negative_is_a_question():
+    text = "type;amount / Dues;10 / Dues;20 / Sent to the bank;-25"
+    assert question(text) == {"--where type!=Sent to the bank": 30, "--measure amount": 5}
