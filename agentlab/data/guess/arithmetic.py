@@ -95,10 +95,15 @@ class Adjustment:
     def figure(self) -> Figure | None:
         return self.amount.figure
 
+    @property
+    def is_sum(self) -> bool:
+        """Of money, as opposed to a rate."""
+        return self.way in ("amount", "per unit")
+
     def size(self, base: float, row: int) -> float:
         """Exports write a discount with either sign, and that of a return is a return too."""
         value = abs(self.amount.values[row] or 0)
-        if self.way in ("fraction", "percent"):
+        if not self.is_sum:
             return base * value / (100 if self.way == "percent" else 1)
         if self.units:
             value *= abs(self.units.values[row] or 0)

@@ -3,23 +3,25 @@
 from collections import Counter
 
 from agentlab.data.guess.arithmetic import Amount, Numbers
+from agentlab.data.guess.kinds import excluding
 from agentlab.data.guess.revenue import TWIN_GAP
-from agentlab.data.guess.statuses import Statuses, where_flag
+from agentlab.data.guess.statuses import Statuses
 from agentlab.data.options import ReadOptions
 from agentlab.data.parsing import vocabulary as v
 from agentlab.data.parsing.statuses import RETURN
 from agentlab.data.parsing.words import mentions
 from agentlab.data.questions import Answer, Doubt
-from agentlab.data.recipe import Choice, LeaveOut, quoted
+from agentlab.data.recipe import Choice, LeaveOut, Recipe, quoted
 from agentlab.data.sources.table import RawColumn, RawTable
 
+_SIDES = "A sale is a credit, and a return a debit."
 _MOST_RETURNS = 0.3
 """Past this share of the rows, negative amounts are more likely spending than returns."""
 _LEAST_NEGATIVE_ROWS = 3
 
 
-def sales_accounts(table: RawTable) -> dict[str, object] | None:
-    """The parts of a recipe. In French, Belgian and Spanish books, sales are the accounts 70."""
+def with_sales_accounts(recipe: Recipe, table: RawTable) -> Recipe | None:
+    """In French, Belgian and Spanish books, sales are the accounts 70."""
     credits, debits = (
         [quoted(c.name) for c in table.columns if side.spell(v.AMOUNT.removed_from(c.name))]
         for side in (v.CREDIT, v.DEBIT)
@@ -38,11 +40,8 @@ def sales_accounts(table: RawTable) -> dict[str, object] | None:
         when=f"NOT coalesce({accounts[0]}, '') LIKE '70%'",
         why="Sales are the accounts 70.",
     )
-    return {
-        "revenue": Choice(value=balance, why="A sale is a credit, and a return a debit."),
-        "leave_out": (rule,),
-        "tax": "excluded",
-    }
+    revenue = Choice(value=balance, name=f"{credits[0]} - {debits[0]}".replace('"', ""), why=_SIDES)
+    return recipe.edited(revenue=revenue, leave_out=(rule,), tax="excluded")
 
 
 def refuse_mixed_movements(
@@ -61,7 +60,7 @@ def refuse_mixed_movements(
     kept = Answer("negative rows are returns", measure=amount.name)
     for column in table.columns:
         if column.name in v.KIND and (kinds := _only_on(negatives, column)):
-            without_them = (where_flag(column, "!=", kinds),)
+            without_them = (excluding(column, kinds),)
             raise Doubt(cause, [Answer("without those kinds", where=without_them), kept])
     many = len(negatives) >= max(_LEAST_NEGATIVE_ROWS, _MOST_RETURNS * amount.filled)
     is_dated = any(column.holds_dates for column in table.columns)

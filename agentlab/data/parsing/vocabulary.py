@@ -224,8 +224,8 @@ IDENTIFIER = Terms(
     "clé, numéro, matricule, identifiant, código, cod, nro, folio, nummer, codice",
 )
 DOCUMENT = Terms(
-    "order, invoice, inv, transaction, txn, ticket, receipt, sale, document, tracking, charge, payment,"
-    "booking, bill",
+    "order, invoice, inv, transaction, txn, ticket, receipt, sale, document, tracking, charge,"
+    "payment, booking, bill",
     "commande, cde, facture, pièce, vente, bl, pedido, factura, venta, orden, transacción",
     "fatura, venda, nota fiscal, nf, bestellung, bestell, auftrag, rechnung, beleg, bon",
     "ordine, fattura, scontrino, documento",

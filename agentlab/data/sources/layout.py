@@ -138,7 +138,7 @@ def filled_down(rows: list[list[str]], header: Header, around: Surroundings) -> 
 
 
 def _number_continued_orders(rows: list[list[str]], header: Header, around: Surroundings) -> None:
-    """Some systems give an order's number and total on its first line, and nothing on the others."""
+    """Some systems give an order's number and total on its first line only."""
     orders = [i for i, name in enumerate(header.names) if name in ORDER and is_document(name)]
     if not orders or not rows or not rows[0][order := orders[0]]:
         return

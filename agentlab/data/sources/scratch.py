@@ -30,7 +30,7 @@ def scratch_folder() -> Iterator[Path]:
 
 @contextmanager
 def _removed_on_signal() -> Iterator[None]:
-    """For programs that use the API. One with its own handler, as the CLI has, ends by unwinding."""
+    """For programs that use the API. One with its own handler, such as the CLI, unwinds."""
     in_main_thread = threading.current_thread() is threading.main_thread()
     taken = [n for n in _ENDINGS if in_main_thread and signal.getsignal(n) == signal.SIG_DFL]
     for number in taken:

@@ -82,10 +82,14 @@ def test_labels_in_a_column_that_is_blank_throughout_the_sample():
     assert by(sales, "region") == {"Nord": 7, None: ROWS - 1}
 
 
-def test_a_status_that_the_sample_missed_is_left_out():
-    rows = ["2025-01-10,a long enough label,ok,1"] * ROWS
-    rows[UNSAMPLED] = "2025-01-10,x,Storniert,7"
-    sales = read("date,shop,status,amount\n" + "\n".join(rows))
+@pytest.mark.parametrize(
+    ("header", "usual", "rare"),
+    [("status", "ok", "Storniert"), ("void", "no", "yes"), ("cancelled at", "", "2025-01-11")],
+)
+def test_a_status_that_the_sample_missed_is_left_out(header, usual, rare):
+    rows = [f"2025-01-10,a long enough label,{usual},1"] * ROWS
+    rows[UNSAMPLED] = f"2025-01-10,x,{rare},7"
+    sales = read(f"date,shop,{header},amount\n" + "\n".join(rows))
     assert (total(sales), left_out(sales)) == (ROWS - 1, {"cancelled": 1})
 
 
