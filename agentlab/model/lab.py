@@ -38,7 +38,9 @@ class Lab:
         """A lab on other settings that draws on the same budget. Its caller closes it."""
         other = Lab(settings, cap_usd=None)
         other.budget = self.budget
-        other._paces = self._paces
+        limits = {"requests_per_minute", "tokens_per_minute"}
+        if settings.model_dump(include=limits) == self.settings.model_dump(include=limits):
+            other._paces = self._paces
         return other
 
     def connect(self, config: RunConfig) -> None:
