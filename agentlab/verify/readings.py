@@ -129,11 +129,18 @@ class Reader:
         if rival := split_at_rival(own):
             yield from self._against(*rival)
             return
+        dated = [each for each in self.frame.earlier[:2] if each.figure and each.has("date")]
+        if len(dated) == 2 and not own.has("date") and any(map(_two_dates, dated)):
+            # "9 in May–June, against 6 in March–April (+50%)": each range is one period.
+            base, now = (self.scopes(own + _dates_of(clause)) for clause in dated)
+            for start, end in zip(base, now, strict=False):
+                earlier, later = sorted((start.value, end.value), key=lambda each: each.periods)
+                yield Option((later, earlier), min(start.fit, end.fit))
+            return
         for clause in (own, *self.frame.earlier[:2]):
             if ends := _two_dates(clause):
                 yield from self._between(own, *ends)
                 return
-        dated = [each for each in self.frame.earlier[:2] if each.figure and each.has("date")]
         if len(dated) == 2 and not own.has("date"):
             first, second = (clause.all("date")[-1] for clause in dated)
             yield from self._between(own, first, second)
@@ -155,6 +162,8 @@ class Reader:
             if whens and span:
                 year = scope.periods[0].first.year if scope.periods else span.last.year
                 period = whens[0].period(year)
+                if _two_dates(rival):
+                    period = period_options(self.frame, rival, span)[0].value[0]
                 if period is None:
                     continue
                 base = base.during(period)
@@ -208,6 +217,12 @@ def _year_of(other: Mention, date: Mention) -> list[Mention]:
     if date.when is None or date.when.year or other.when is None or not other.when.year:
         return []
     return [replace(other, when=replace(other.when, months=(1, 12), day=None))]
+
+
+def _dates_of(clause: Clause) -> Clause:
+    """From its first date to its last, with the words that link them."""
+    first, last = clause.all("date")[0], clause.all("date")[-1]
+    return Clause([each for each in clause.mentions if first.start <= each.start <= last.start])
 
 
 def _two_dates(clause: Clause) -> tuple[Mention, Mention] | None:
