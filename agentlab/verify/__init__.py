@@ -5,7 +5,8 @@
 1. `mentions` finds the figures, `dates`, `names` from the data, and words of the `vocabulary`.
 2. `clauses` cuts each sentence around its figures, and `frames` adds its row and titles.
 3. `doubts` sets aside what is no claim, or holds a word that is not understood.
-4. `measures`, `scopes`, `kinds` and `readings` list the `questions` that a figure may answer.
+4. `naming`, `measures`, `quantities`, `scopes` and `kinds` each read one thing from the words,
+   and `readings` crosses them into the `questions` that a figure may answer.
 5. `verdicts` and `ranks` set the text against the `answers`; `slips` explains what is wrong.
 """
 

@@ -52,6 +52,9 @@ class Answers:
         if quantity.over is not None and quantity.statistic is not None:
             totals = self.by_label(quantity.measure, scope, quantity.over).values()
             return _STATISTICS[quantity.statistic](totals) if totals else None  # type: ignore[operator]
+        if quantity.statistic == "mean":
+            total, rows = (self.level(Quantity(each), scope) for each in (quantity.measure, ROWS))
+            return total / rows if total is not None and rows else None
         wanted = {key: labels[0] for key, labels in scope.labels.items() if len(labels) == 1}
         rest = scope.without(*wanted)
         if len(scope.periods) == 1 and (unit := scope.periods[0].unit):

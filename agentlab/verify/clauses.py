@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from agentlab.verify.mentions import Mention
+from agentlab.figures.numbers import Number
+from agentlab.verify.mentions import Mention, implied
 
 _CUTS = ("stop", "dash", "colon", "opens", "closes", "break")
 _DESCRIBING = (
@@ -33,6 +34,10 @@ class Clause:
     @property
     def figure(self) -> Mention | None:
         return next(iter(self.all("figure")), None)
+
+    @property
+    def numbers(self) -> list[Number]:
+        return [mention.figure.number for mention in self.mentions if mention.figure]
 
     @property
     def subjects(self) -> list[Mention]:
@@ -68,7 +73,7 @@ class Clause:
 
 
 def colon() -> Clause:
-    return Clause([Mention(0, 0, ":", frozenset({"colon"}))])
+    return Clause([implied("colon")])
 
 
 def split_clauses(mentions: list[Mention]) -> list[Clause]:
@@ -111,7 +116,7 @@ def respective_versions(mentions: list[Mention]) -> list[list[Mention]]:
 def _lists(mentions: list[Mention]) -> Iterator[list[Mention]]:
     items: list[Mention] = []
     is_linked = False
-    for mention in [*Clause(mentions).without("article").mentions, Mention(0, 0, "")]:
+    for mention in [*Clause(mentions).without("article").mentions, implied("stop")]:
         if mention.is_a("and", "comma"):
             is_linked = True
             continue

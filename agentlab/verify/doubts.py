@@ -4,101 +4,127 @@ from collections.abc import Iterator
 
 from agentlab.verify.clauses import Clause
 from agentlab.verify.frames import Frame
-from agentlab.verify.measures import Naming
 from agentlab.verify.mentions import Mention
+from agentlab.verify.naming import Naming
 from agentlab.verify.questions import NotUnderstood
 
 _UNCLEAR = ("unknown", "narrowing", "excluding", "few")
 _VERB_ENDINGS = ("ed", "ing", "ent", "ant", "er")
+_SAYS_NOTHING = (
+    "figure",
+    "and",
+    "break",
+    "article",
+    "neutral",
+    "than",
+    "hedge",
+    "within",
+    "to",
+    "of",
+)
 
 
 def is_a_proposal(frame: Frame) -> bool:
     """A target, a forecast or a piece of advice states nothing about the data."""
-    own, figure = frame.own, frame.own.figure
-    said_so_far = sum(reversed(frame.earlier), Clause()) + own
-    if frame.later and frame.later[0].opener == "figure":
-        own += frame.later[0]
-    is_an_aside = own.opener == "opens"
-    if own.has("proposal") or (said_so_far.has("proposal") and not is_an_aside):
+    own = frame.own
+    goes_on = [clause for clause in frame.later[:1] if clause.opener == "figure"]
+    if sum(goes_on, own).has("proposal"):
         return True
-    if figure is None:
+    if own.opener == "opens":  # An aside states a fact, even within advice.
+        return False
+    if any(clause.has("proposal") for clause in frame.earlier):
+        return True
+    if own.figure is None or own.opener == "break":
         return False
     # "Increase sales by 10%" is advice; "Focus on North, which made $5" still states a fact.
-    is_advice = any(
-        clause.without("neutral").opens_with("imperative") for clause in (own, *frame.earlier)
-    )
-    before = own.before(figure).without("hedge", "over", "under")
-    sets_a_level = before.ends_with("by", "to") or bool(figure.figure and figure.figure.bound)
-    return is_advice and sets_a_level and not is_an_aside and own.opener != "break"
+    clauses = [clause.without("neutral") for clause in (own, *frame.earlier)]
+    sets_a_level = own.before(own.figure).ends_with("by", "to", "hedge", "over", "under")
+    return sets_a_level and any(clause.opens_with("imperative") for clause in clauses)
 
 
 def refuse_unclear_words(frame: Frame) -> None:
     own = frame.own
-    unclear = own.all(*_UNCLEAR)
-    if own.has("member"):
-        # In "Bright spot: North made $5", the words before the colon only announce the rest.
-        colons = own.before(own.all("member")[0]).all("colon")
-        label = Clause(own.mentions[: own.mentions.index(colons[-1])] if colons else [])
-        harmless = set(label.all("unknown", "few")) - set(
-            _qualifiers(label.without("few"), is_a_title=True)
-        )
-        unclear = [word for word in unclear if word not in harmless]
-    for clause in frame.earlier:
-        if clause.opens_with("within", "narrowing", "excluding") or not own.has("member"):
-            unclear += _qualifiers(clause)
-            unclear += [*_thresholds(clause), *clause.all("excluding")]
-        if clause.has("member") and not clause.opens_with("within"):
-            break
-    unclear += _thresholds(own)
-    # "At a 20% discount, profit is...", or "20% discount: ...".
-    for clause, following in zip(frame.earlier, [own, *frame.earlier], strict=False):
-        is_a_condition = (
-            clause.opens_with("within") and not clause.opener
-        ) or following.opener == "colon"
-        if is_a_condition and clause.figure and not clause.subjects:
-            unclear.append(clause.figure)
-    if unclear:
-        raise NotUnderstood(f"{unclear[0].text!r} is not understood")
-    is_about_each = (
-        own.has("each")
-        and own.has("dimension", "column")
-        and not own.has("member", "mean", "colon")
-    )
-    if own.figure and (is_about_each or (own.has("each") and len(own.all("member")) > 1)):
+    for word in (*_unclear_in_own(own), *_unclear_earlier(frame), *_conditions(frame)):
+        raise NotUnderstood(f"{word.text!r} is not understood")
+    if own.figure and _is_about_each(own):
         raise NotUnderstood("it is about each of several members")
     if _goes_the_other_way(frame.sentence):
         raise NotUnderstood("its two figures do not go the way that it says")
-    if _repeats_the_figure_before(frame):
+    if frame.earlier and _repeats(own, frame.earlier[0]):
         raise NotUnderstood("nothing tells it from the figure before")
 
 
 def may_be_narrowed(frame: Frame, naming: Naming) -> bool:
     """Whether words further off might restrict the figure, so that it must not be accused."""
-    if naming.is_doubtful or frame.own.has("vague"):
+    own, sentence = frame.own, frame.sentence
+    if naming.is_doubtful or own.has("vague") or _may_have_an_unread_subject(frame):
         return True
-    for clause in () if frame.own.has("member") else frame.earlier:
-        if clause.has("member") and not clause.has("few", "narrowing"):
-            break
-        is_about_a_part = (
-            clause.figure and clause.figure.figure and clause.figure.figure.number.is_percent
-        )
-        if clause.has(*_UNCLEAR, "vague", "foreign") or (
-            is_about_a_part and not frame.sentence.has("member", "date")
-        ):
-            return True
     if any(clause.has("narrowing") and not clause.figure for clause in frame.earlier):
         return True
-    following = frame.later[0] if frame.later else Clause()
-    if not following.figure and following.opener == "opens" and following.has(*_UNCLEAR):
-        return True
-    if following.figure and _repeats_the_figure_before(
-        Frame(frame.passage, frame.lang, following, [frame.own])
-    ):
-        return True
-    if frame.sentence.has("refers_back") and not frame.sentence.subjects:
+    for following in frame.later[:1]:
+        is_a_remark = following.opener == "opens" and not following.figure
+        if (is_a_remark and following.has(*_UNCLEAR)) or _repeats(following, own):
+            return True
+    if sentence.has("refers_back") and not sentence.subjects:
         return any(clause.has(*_UNCLEAR) for clause in frame.last_sentence)
-    titles = frame.titles[:1] if frame.sentence.has("member") else frame.titles[:2]
-    return any(_narrows(title, has_member=frame.sentence.has("member")) for title in titles)
+    has_member = sentence.has("member")
+    titles = frame.titles[:1] if has_member else frame.titles[:2]
+    return any(_narrows(title, has_member=has_member) for title in titles)
+
+
+def _unclear_in_own(own: Clause) -> list[Mention]:
+    unclear = [*own.all(*_UNCLEAR), *_thresholds(own)]
+    members = own.all("member")
+    colons = own.before(members[0]).all("colon") if members else []
+    if not colons:
+        return unclear
+    # In "Bright spot: North made $5", the words before the colon only announce the rest.
+    label = own.before(colons[-1])
+    restricting = set(_qualifiers(label.without("few"), is_a_title=True))
+    harmless = set(label.all("unknown", "few")) - restricting
+    return [word for word in unclear if word not in harmless]
+
+
+def _unclear_earlier(frame: Frame) -> Iterator[Mention]:
+    """Back to the clause that names the subject."""
+    for clause in frame.earlier:
+        is_fronted = clause.opens_with("within", "narrowing", "excluding")
+        if is_fronted or not frame.own.has("member"):
+            yield from _qualifiers(clause)
+            yield from _thresholds(clause)
+            yield from clause.all("excluding")
+        if clause.has("member") and not is_fronted:
+            return
+
+
+def _conditions(frame: Frame) -> Iterator[Mention]:
+    """The figure of "At a 20% discount, profit is...", or of "20% discount: ..."."""
+    for clause, following in zip(frame.earlier, [frame.own, *frame.earlier], strict=False):
+        is_fronted = clause.opens_with("within") and not clause.opener
+        if clause.figure and not clause.subjects and (is_fronted or following.opener == "colon"):
+            yield clause.figure
+
+
+def _is_about_each(own: Clause) -> bool:
+    if not own.has("each"):
+        return False
+    names_a_group = own.has("dimension", "column") and not own.has("member", "mean", "colon")
+    return names_a_group or len(own.all("member")) > 1
+
+
+def _may_have_an_unread_subject(frame: Frame) -> bool:
+    if frame.own.has("member"):
+        return False
+    for clause in frame.earlier:
+        if clause.has("member") and not clause.has("few", "narrowing"):
+            return False
+        # "88% of revenue ($402,900)" is about the same part as its percentage.
+        is_about_a_part = any(number.is_percent for number in clause.numbers)
+        if is_about_a_part and not frame.sentence.subjects:
+            return True
+        if clause.has(*_UNCLEAR, "vague", "foreign"):
+            return True
+    return False
 
 
 def _narrows(title: Clause, *, has_member: bool) -> bool:
@@ -110,14 +136,14 @@ def _narrows(title: Clause, *, has_member: bool) -> bool:
 
 
 def _goes_the_other_way(sentence: Clause) -> bool:
-    """`Fell from $4 to $5`."""
-    figures = sentence.all("figure")[:2]
-    if len(figures) < 2 or not sentence.before(figures[0]).ends_with("from"):
+    """Such as "fell from $4 to $5"."""
+    figures = sentence.all("figure")
+    if len(figures) < 2:
         return False
-    start, end = (each.figure.number.value for each in figures if each.figure)
     said = sentence.before(figures[0])
-    is_a_step = sentence.before(figures[1]).ends_with("to")
-    return is_a_step and said.has("fall" if end > start else "rise")
+    is_a_step = said.ends_with("from") and sentence.before(figures[1]).ends_with("to")
+    start, end = sentence.numbers[:2]
+    return is_a_step and said.has("fall" if end.value > start.value else "rise")
 
 
 def _qualifiers(clause: Clause, *, is_a_title: bool = False) -> Iterator[Mention]:
@@ -137,21 +163,21 @@ def _qualifiers(clause: Clause, *, is_a_title: bool = False) -> Iterator[Mention
 
 
 def _thresholds(clause: Clause) -> Iterator[Mention]:
-    """`Orders above $500` picks rows; `orders were above 500` states a bound."""
+    """In "orders above $500" the figure picks rows; "orders exceed 500" states a bound."""
     for word in clause.all("over", "under"):
-        is_a_noun = any(each.names_a_measure for each in clause.before(word).mentions[-1:])
-        is_a_verb = word.text.lower().endswith(("ed", "ing", "s", "e", "ent", "it"))
-        is_a_preposition = not is_a_verb or word.text.lower() == "above"
-        if is_a_noun and is_a_preposition and clause.after(word).opens_with("figure"):
+        follows_a_measure = any(each.names_a_measure for each in clause.before(word).mentions[-1:])
+        if (
+            follows_a_measure
+            and not word.is_a("passes")
+            and clause.after(word).opens_with("figure")
+        ):
             yield word
 
 
-def _repeats_the_figure_before(frame: Frame) -> bool:
-    own, last = frame.own, next(iter(frame.earlier), Clause())
-    if not (own.figure and own.figure.figure and last.figure and last.figure.figure):
+def _repeats(clause: Clause, before: Clause) -> bool:
+    """Whether the clause adds only a figure, of the same sort as the one before."""
+    numbers = clause.numbers + before.numbers
+    if len(numbers) != 2 or (clause.opens_with("to") and before.has("from")):
         return False
-    numbers = own.figure.figure.number, last.figure.figure.number
     is_alike = len({(number.is_percent, number.is_bare) for number in numbers}) == 1
-    rest = own.without("figure", "and", "break", "article", "neutral", "than", "hedge", "within")
-    is_a_step = own.opens_with("to") and last.has("from")
-    return is_alike and not rest.without("to", "of").mentions and not is_a_step
+    return is_alike and not clause.without(*_SAYS_NOTHING).mentions

@@ -3,8 +3,8 @@
 from agentlab.figures.numbers import Number
 from agentlab.verify.clauses import Clause
 from agentlab.verify.frames import Frame
-from agentlab.verify.measures import Naming
 from agentlab.verify.mentions import Mention
+from agentlab.verify.naming import Naming
 from agentlab.verify.questions import Fit, Kind, Option
 from agentlab.verify.readings import CHANGES, split_at_rival
 

@@ -73,8 +73,18 @@ class Mention:
         return self.is_a(*MEASURE_CUES) or (self.is_a("column") and self.holds_numbers)
 
     @property
+    def names_a_key(self) -> bool:
+        """Whether it is something to group by, such as `store` or `month`."""
+        return self.is_a("dimension", "year", "quarter", "month", "week", "day", "hour")
+
+    @property
     def holds_numbers(self) -> bool:
         return self.column is not None and self.column.kind == "number"
+
+
+def implied(*cues: str) -> Mention:
+    """A word that the text leaves unsaid."""
+    return Mention(0, 0, cues[0], frozenset(cues))
 
 
 def find_mentions(text: str, names: Names, lang: Language) -> list[Mention]:

@@ -53,7 +53,10 @@ class Scope:
 
 @dataclass(frozen=True)
 class Quantity:
-    """A measure, or a statistic of its totals: the best month is the `max` over `MONTH`."""
+    """A measure, or a statistic of its totals: the best month is the `max` over `MONTH`.
+
+    A mean over nothing is over the rows.
+    """
 
     measure: Measure
     statistic: Statistic | None = None

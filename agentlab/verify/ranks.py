@@ -9,8 +9,8 @@ from agentlab.verify.answers import Answers
 from agentlab.verify.claim import Claim
 from agentlab.verify.doubts import may_be_narrowed, refuse_unclear_words
 from agentlab.verify.frames import Frame
-from agentlab.verify.measures import find_naming
 from agentlab.verify.mentions import Labels, Mention
+from agentlab.verify.naming import find_naming
 from agentlab.verify.questions import Fit, Kind, NotUnderstood, Option, Question, Scope
 from agentlab.verify.readings import Reader
 from agentlab.verify.verdicts import blank_claim

@@ -9,8 +9,9 @@ from agentlab.figures.numbers import Number
 from agentlab.verify.answers import Answers
 from agentlab.verify.clauses import Clause
 from agentlab.verify.frames import Frame
-from agentlab.verify.measures import Naming, find_quantities
 from agentlab.verify.mentions import Mention
+from agentlab.verify.naming import Naming
+from agentlab.verify.quantities import find_quantities
 from agentlab.verify.questions import Fit, Kind, NotUnderstood, Option, Question, Scope
 from agentlab.verify.scopes import (
     is_a_date_range,
@@ -39,7 +40,7 @@ class Reader:
                 scope, base = pair.value
                 for quantity in find_quantities(self.naming, self.frame, scope, number, dataset):
                     fits = (kind.fit, pair.fit, quantity.fit)
-                    is_summed = is_total(quantity.value.measure) and not quantity.value.over
+                    is_summed = is_total(quantity.value.measure) and not quantity.value.statistic
                     is_far_fetched = (
                         kind.value != "level" and quantity.fit is Fit.STRAINED and not is_summed
                     )

@@ -11,8 +11,9 @@ from agentlab.verify.doubts import may_be_narrowed, refuse_unclear_words
 from agentlab.verify.figures import Agreement, Figure
 from agentlab.verify.frames import Frame
 from agentlab.verify.kinds import find_kinds
-from agentlab.verify.measures import find_naming
 from agentlab.verify.mentions import Mention
+from agentlab.verify.naming import find_naming
+from agentlab.verify.quantities import column_of
 from agentlab.verify.questions import Fit, NotUnderstood, Option, Quantity, Question
 from agentlab.verify.readings import Reader
 from agentlab.verify.slips import near_questions
@@ -137,8 +138,7 @@ class _Trial:
 
     def _is_in_one_row(self, question: Question) -> bool:
         """A table may list rows, and not totals."""
-        measure, roles = question.quantity.measure, self.answers.dataset.roles
-        column = roles[measure.name].name if measure.name in roles else measure.column
+        column = column_of(question.quantity.measure, self.answers.dataset)
         if question.kind != "level" or column is None or self.figure.digits < _TELLING_DIGITS:
             return False
         one_row = question.scope.with_members({column: (str(self.figure.number.value),)})

@@ -20,9 +20,10 @@ def describe(question: Question) -> str:
 
 def quantity_name(quantity: Quantity) -> str:
     name = measure_name(quantity.measure, "en")
-    if quantity.over is None:
+    if quantity.statistic is None:
         return name
-    return f"{quantity.statistic} {name} per {key_name(quantity.over, 'en')}"
+    unit = "row" if quantity.over is None else key_name(quantity.over, "en")
+    return f"{quantity.statistic} {name} per {unit}"
 
 
 def scope_name(scope: Scope) -> str:
