@@ -1,3 +1,3 @@
-from agentlab.cli.app import app
+from agentlab.cli.app import run
 
-app(prog_name="agentlab")
+run()

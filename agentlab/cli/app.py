@@ -1,6 +1,8 @@
 """The `agentlab` command, and the one place where an error becomes an exit code."""
 
+import atexit
 import errno
+import gc
 import io
 import signal
 import sys
@@ -136,3 +138,11 @@ def main(
         show_warnings()
         for path in unfit_prompts():
             notice(f"{path} {UNFIT_PROMPT}")
+
+
+def run() -> None:
+    """The program's entry point."""
+    # Imports make many objects and few cycles, and a last collection at exit frees nothing.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+    app(prog_name="agentlab")

@@ -2,7 +2,7 @@
 
 `check` takes a report through these steps:
 
-1. `mentions` finds the figures, `dates`, `names` from the data, and words of the `vocabulary`.
+1. `scanner` finds `mentions`: `numbers`, `dates`, `names` from the data, and the `vocabulary`.
 2. `clauses` cuts each sentence around its figures, and `frames` adds its row and titles.
 3. `doubts` sets aside what is no claim, or holds a word that is not understood.
 4. `naming`, `measures`, `quantities`, `scopes` and `kinds` each read one thing from the words,

@@ -9,8 +9,10 @@ from agentlab.config import Language
 from agentlab.data.query import TimeUnit
 from agentlab.figures.markdown import Passage
 from agentlab.verify.clauses import Clause, colon, respective_versions, split_clauses
-from agentlab.verify.mentions import Labels, Mention, find_mentions, in_unit
+from agentlab.verify.mentions import Labels, Mention
 from agentlab.verify.names import Names, name_key
+from agentlab.verify.numbers import in_unit
+from agentlab.verify.scanner import find_mentions
 from agentlab.verify.vocabulary import language_of
 
 LONGEST_SENTENCE = 1_500
