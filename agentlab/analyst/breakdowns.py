@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from agentlab.analyst.survey import Breakdown, Survey
+from agentlab.analyst.sums import Breakdown
+from agentlab.analyst.survey import Survey
 from agentlab.analyst.wording import noun_for
 from agentlab.data.dataset import Dataset
 from agentlab.data.parsing import vocabulary

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from agentlab.analyst.charts import Bar, Columns, Ranking, Tick, Tone
-from agentlab.analyst.survey import Breakdown, Floats
+from agentlab.analyst.sums import Breakdown, Floats
 from agentlab.analyst.timeline import Timeline
 from agentlab.analyst.wording import Number, Wording
 from agentlab.data.query import Period

@@ -2,16 +2,16 @@
 
 from bisect import bisect, bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from datetime import date
 from decimal import Decimal
 from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from sqlglot import exp
 
+from agentlab.analyst.sums import Breakdown, Panel, Series, Totals
 from agentlab.analyst.timeline import Timeline
 from agentlab.data.dataset import Column, Dataset
 from agentlab.data.query import (
@@ -37,87 +37,10 @@ from agentlab.data.query import (
 )
 from agentlab.data.query.keys import labeller
 
-Floats = NDArray[np.float64]
 Values = Mapping[Measure, Decimal | None]
 
 MOST_MEMBERS_LISTED = 5_000
 _MOST_MEMBERS_FOLLOWED = 200
-
-
-@dataclass(frozen=True)
-class Totals:
-    rows: int
-    revenue: Decimal
-    units: Decimal | None = None
-    profit: Decimal | None = None
-    margin: float | None = None
-    """A fraction."""
-    squares: float = 0
-    """The sum of each row's revenue squared: how lumpy the sales are."""
-    off_margin: float = 0
-    """The profit above what the overall margin would have given."""
-    off_margin_squares: float = 0
-
-    def without(self, parts: Sequence["Totals"]) -> "Totals":
-        def rest(whole: Decimal | None, taken: Iterable[Decimal | None]) -> Decimal | None:
-            return None if whole is None else whole - sum(each or 0 for each in taken)
-
-        return Totals(
-            self.rows - sum(part.rows for part in parts),
-            self.revenue - sum(part.revenue for part in parts),
-            rest(self.units, (part.units for part in parts)),
-            rest(self.profit, (part.profit for part in parts)),
-        )
-
-
-@dataclass(frozen=True)
-class Breakdown:
-    column: Column
-    members: Mapping[str, Totals]
-    """Largest first, up to `MOST_MEMBERS_LISTED`."""
-    count: int
-    unlabelled: Totals | None
-
-    @property
-    def name(self) -> str:
-        return self.column.name
-
-
-@dataclass(frozen=True)
-class Series:
-    """Sums for each step of the timeline, which is the last axis."""
-
-    rows: Floats
-    revenue: Floats
-    squares: Floats
-    units: Floats
-    profit: Floats
-
-    def __getitem__(self, index: Any) -> "Series":
-        return Series(*(values[index] for values in self._fields()))
-
-    def __sub__(self, other: "Series") -> "Series":
-        return Series(*(a - b for a, b in zip(self._fields(), other._fields(), strict=True)))
-
-    def added_up(self) -> "Series":
-        return Series(*(values.sum(axis=0) for values in self._fields()))
-
-    def _fields(self) -> tuple[Floats, ...]:
-        return self.rows, self.revenue, self.squares, self.units, self.profit
-
-
-@dataclass(frozen=True)
-class Panel:
-    """The largest members of a column over time, one to a line."""
-
-    labels: tuple[str, ...]
-    members: Series
-    unlabelled: Series
-    everything: Series
-    """With the smaller members and the unlabelled rows."""
-
-    def of(self, label: str) -> Series:
-        return self.members[self.labels.index(label)]
 
 
 class Survey:

@@ -64,9 +64,7 @@ def test_any_file_gets_a_whole_report_that_verify_does_not_dispute(number, shape
         ("2024-01-01", "2024-11-30", "Q3 2024", "Q2 2024"),
     ],
 )
-def test_only_complete_months_are_compared_and_with_the_year_before_if_any(
-    first, last, period, base
-):
+def test_complete_months_are_compared_with_the_year_before_if_any(first, last, period, base):
     headline = Timeline.of(dict.fromkeys(days(first, last), 5), "day").headline()
     assert [Wording("en").period(each) for each in (headline.period, headline.base)] == [
         period,

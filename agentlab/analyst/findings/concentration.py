@@ -6,7 +6,7 @@ from math import sqrt
 from agentlab.analyst.chart_builders import ranking
 from agentlab.analyst.findings import noise
 from agentlab.analyst.findings.finding import Finding, Search
-from agentlab.analyst.survey import Breakdown
+from agentlab.analyst.sums import Breakdown
 from agentlab.data.query import REVENUE, Measure, Query
 
 # The share from which the largest one, two or three members are a risk.

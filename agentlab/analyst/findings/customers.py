@@ -10,7 +10,8 @@ from agentlab.analyst.charts import Bar, Columns, Tone
 from agentlab.analyst.findings import noise
 from agentlab.analyst.findings.finding import Finding, Search
 from agentlab.analyst.sentences import Sentence
-from agentlab.analyst.survey import Floats, Survey
+from agentlab.analyst.sums import Floats
+from agentlab.analyst.survey import Survey
 from agentlab.analyst.timeline import Comparison, Timeline, span_of
 from agentlab.data.query import CUSTOMERS, REVENUE, Period, Query, formula, key_sql, period_sql
 from agentlab.data.query.keys import labeller

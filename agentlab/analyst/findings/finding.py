@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from agentlab.analyst.charts import Chart, Tone
 from agentlab.analyst.sentences import Sentence
-from agentlab.analyst.survey import Breakdown, Survey
+from agentlab.analyst.sums import Breakdown
+from agentlab.analyst.survey import Survey
 from agentlab.analyst.wording import Value, Wording, noun_for
 from agentlab.data.query import ORDERS, Query
 

@@ -13,7 +13,8 @@ from agentlab.analyst.charts import Bar, Chart, Columns, Ranking, Tick
 from agentlab.analyst.findings import noise
 from agentlab.analyst.findings.finding import Finding, Search
 from agentlab.analyst.sentences import Sentence
-from agentlab.analyst.survey import Breakdown, Totals, totals_of
+from agentlab.analyst.sums import Breakdown, Totals
+from agentlab.analyst.survey import totals_of
 from agentlab.data.query import COST, MARGIN, PROFIT, REVENUE, Filter, Query, filter_sql, formula
 
 _MOST_MEMBERS = 3

@@ -11,7 +11,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from agentlab.analyst.survey import Floats
+from agentlab.analyst.sums import Floats
 
 FALSE_ALARMS = 0.002
 """The chance that one kind of search finds something in data that holds nothing."""

@@ -9,7 +9,8 @@ from agentlab.analyst.charts import Chart, Tone
 from agentlab.analyst.findings import noise
 from agentlab.analyst.findings.finding import Finding, Search
 from agentlab.analyst.sentences import Sentence
-from agentlab.analyst.survey import Floats, Series, Survey
+from agentlab.analyst.sums import Floats, Series
+from agentlab.analyst.survey import Survey
 from agentlab.analyst.timeline import Comparison, Timeline
 from agentlab.analyst.wording import Wording
 from agentlab.data.query import REVENUE, Filter, Query, TimeUnit

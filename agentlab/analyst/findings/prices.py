@@ -8,7 +8,7 @@ from agentlab.analyst.charts import Lines
 from agentlab.analyst.findings import noise
 from agentlab.analyst.findings.finding import Finding, Search
 from agentlab.analyst.sentences import Sentence
-from agentlab.analyst.survey import Breakdown, Panel, Series
+from agentlab.analyst.sums import Breakdown, Panel, Series
 from agentlab.analyst.timeline import Timeline, span_of
 from agentlab.data.query import AVERAGE_PRICE, REVENUE, UNITS, Filter, Period, Query
 

@@ -55,7 +55,7 @@ def build_report(
     return Report(
         words=words,
         scope=reading.scope(survey, words),
-        warnings=list(reading.warnings(survey, words)),
+        warnings=list(reading.warnings(survey, words, attainment)),
         total=words("report.total", amount=words.money(survey.total.revenue)),
         tiles=key_figures.tiles(attainment),
         changes_note=key_figures.note(),

@@ -119,7 +119,6 @@ class Report:
 
     @property
     def has_bridge(self) -> bool:
-        """A bridge from the plain sum to the same sum still shows which column was added up."""
         return bool(self.bridge.total)
 
     @property

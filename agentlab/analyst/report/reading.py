@@ -23,12 +23,14 @@ def scope(survey: Survey, words: Wording) -> Sentence:
     return words("report.scope", during=words.span(steps if is_whole else days))
 
 
-def warnings(survey: Survey, words: Wording) -> Iterator[Sentence]:
+def warnings(survey: Survey, words: Wording, attainment: Attainment | None) -> Iterator[Sentence]:
     recipe, total = survey.dataset.recipe, survey.total
     for note in survey.dataset.reading.warnings:
         yield Sentence((getattr(note, words.lang),))
     if recipe.where:
         yield words("reading.filtered", conditions=" ; ".join(recipe.where))
+    if attainment and attainment.unmatched:
+        yield words("reading.unmatched", members=", ".join(attainment.unmatched))
     if total.revenue < 0:
         yield words("reading.negative")
     largest, revenue = float(survey.largest_row), float(total.revenue)
@@ -46,5 +48,3 @@ def notes(survey: Survey, words: Wording, attainment: Attainment | None) -> Iter
         yield words.plain("reading.undated", amount=words.exact_money(survey.undated))
     if attainment:
         yield words.plain("reading.targets")
-    if attainment and attainment.unmatched:
-        yield words.plain("reading.unmatched", members=", ".join(attainment.unmatched))

@@ -7,7 +7,7 @@ from agentlab.analyst.charts import Lines
 from agentlab.analyst.findings.finding import Search
 from agentlab.analyst.report.parts import Picture, Point
 from agentlab.analyst.sentences import Sentence
-from agentlab.analyst.survey import Breakdown
+from agentlab.analyst.sums import Breakdown
 from agentlab.analyst.timeline import Timeline
 
 _MOST_LINES = 5

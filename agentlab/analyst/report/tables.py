@@ -6,7 +6,8 @@ from decimal import Decimal
 from agentlab.analyst.findings.finding import Finding
 from agentlab.analyst.findings.targets import Attainment, Score
 from agentlab.analyst.report.parts import Cell, Quantity, Table
-from agentlab.analyst.survey import Breakdown, Survey, Totals
+from agentlab.analyst.sums import Breakdown, Totals
+from agentlab.analyst.survey import Survey
 from agentlab.analyst.wording import Wording, capitalised
 from agentlab.data.query import Period, TimeUnit
 

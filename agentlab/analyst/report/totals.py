@@ -5,7 +5,8 @@ from decimal import Decimal
 from typing import Any
 
 from agentlab.analyst.report.tables import lines_of
-from agentlab.analyst.survey import MOST_MEMBERS_LISTED, Breakdown, Survey
+from agentlab.analyst.sums import Breakdown
+from agentlab.analyst.survey import MOST_MEMBERS_LISTED, Survey
 from agentlab.analyst.wording import Wording
 from agentlab.data.query import Measure, TimeUnit
 
