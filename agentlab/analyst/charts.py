@@ -49,7 +49,6 @@ class Lines:
     lines: Mapping[str, Sequence[float]]
     """NaN leaves a gap."""
     note: str = ""
-    is_money: bool = True
     fades: bool = False
     """Whether the first line matters most, and the others are only its background."""
 

@@ -119,9 +119,9 @@ class Wording:
         growth = self.growth(after, before)
         return Sentence((" (", growth, ")")) if growth else Sentence()
 
-    def period(self, period: Period, *, short: bool = False) -> str:
+    def period(self, period: Period) -> str:
         """As a label: `2025`, `Q4 2025`, `July–December 2025`."""
-        return self._period(period, "label", short=short)
+        return self._period(period, "label")
 
     def during(self, period: Period) -> str:
         """With its preposition. Beside a change, "from July to December" would name its ends."""
@@ -186,7 +186,7 @@ class Wording:
     def _noun(self, header: str) -> dict[str, Any] | None:
         return _nouns()[self.nouns[header]] if header in self.nouns else None
 
-    def _period(self, period: Period, form: str, *, short: bool = False) -> str:
+    def _period(self, period: Period, form: str) -> str:
         first, last = period.first, period.last
         if period.unit is TimeUnit.YEAR:
             return self.plain(f"period.year_{form}", year=str(first.year))
@@ -200,7 +200,7 @@ class Wording:
         else:
             kind = "months"
             months = (day.isoformat()[:7] for day in (first, last))
-            start, end = (format_month(month, self.lang, short=short) for month in months)
+            start, end = (format_month(month, self.lang) for month in months)
         if period.months == 1:
             return self.plain(f"period.month_{form}", month=start)
         if first.year == last.year:

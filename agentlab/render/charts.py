@@ -1,7 +1,7 @@
 """A report's charts as PNG, small enough in inches that their text reads on a phone.
 
 Labels are placed as plain text and margins are worked out from their length: matplotlib's own
-ticks and layout engines would take most of the time of a small report.
+axes, ticks and layout engines would take most of the time of a small report.
 """
 
 import unicodedata
@@ -12,11 +12,11 @@ from itertools import groupby
 from math import ceil, isnan
 from typing import Any
 
-from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import Affine2D
 
 from agentlab.analyst.charts import Bar, Chart, Columns, Lines, Ranking, Tick
 from agentlab.analyst.wording import Wording
@@ -55,9 +55,7 @@ class _Sheet:
     def __init__(self, height: float) -> None:
         self.height = height
         self.figure = Figure((_WIDTH / 72, height / 72), _DPI, facecolor="white")
-        self.axes: Axes = self.figure.add_axes((0, 0, 1, 1))
-        self.axes.set_axis_off()
-        self.axes.set(xlim=(0, _WIDTH), ylim=(height, 0))
+        self.points = Affine2D().translate(0, -height).scale(_DPI / 72, -_DPI / 72)
 
     def write(
         self, x: float, y: float, text: str, size: float = _TEXT, colour: str = _INK, **style: Any
@@ -65,16 +63,20 @@ class _Sheet:
         if text:
             # A label such as "$5 to $10" is no formula.
             style |= {"parse_math": False, "usetex": False, "family": "DejaVu Sans"}
-            self.axes.text(x, y + 0.35 * size, text, size=size, color=colour, **style)
+            self.figure.text(
+                x, y + 0.35 * size, text, size=size, color=colour, transform=self.points, **style
+            )
 
     def line(self, xs: Sequence[float], ys: Sequence[float], colour: str, **style: Any) -> None:
         style = {"linewidth": 0.7, "zorder": 0} | style
-        self.axes.add_artist(Line2D(xs, ys, color=colour, **style))
+        self.figure.add_artist(Line2D(xs, ys, color=colour, transform=self.points, **style))
 
     def boxes(self, boxes: Sequence[tuple[float, ...]], bars: Sequence[Bar]) -> None:
         corners = [[(x, y), (far_x, y), (far_x, far_y), (x, far_y)] for x, y, far_x, far_y in boxes]
         colours = [_TONES[bar.tone] for bar in bars]
-        self.axes.add_collection(PolyCollection(corners, facecolors=colours, linewidths=0), False)
+        self.figure.add_artist(
+            PolyCollection(corners, facecolors=colours, linewidths=0, transform=self.points)
+        )
 
     def png(self, title: str) -> bytes:
         file = BytesIO()
@@ -133,7 +135,7 @@ def _draw_lines(sheet: _Sheet, chart: Lines, top: float, words: Wording) -> None
         x += 26 + _length(label, _SMALL)
 
     values = [value for line in chart.lines.values() for value in line if not isnan(value)]
-    frame = _Frame(sheet, y + 8, chart.ticks, values, words, is_money=chart.is_money)
+    frame = _Frame(sheet, y + 8, chart.ticks, values, words, is_money=True)
     for rank, (line, colour) in enumerate(zip(chart.lines.values(), colours, strict=False)):
         xs, ys = [frame.x(n) for n in range(len(line))], [frame.y(value) for value in line]
         dots = {"marker": "o", "markersize": 2.5} if len(line) <= 12 else {}

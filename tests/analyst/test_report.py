@@ -64,7 +64,7 @@ def test_any_file_gets_a_whole_report_that_verify_does_not_dispute(number, shape
         ("2024-01-01", "2024-11-30", "Q3 2024", "Q2 2024"),
     ],
 )
-def test_complete_months_are_compared_with_the_year_before_if_any(first, last, period, base):
+def test_whole_months_face_the_year_before_if_any(first, last, period, base):
     headline = Timeline.of(dict.fromkeys(days(first, last), 5), "day").headline()
     assert [Wording("en").period(each) for each in (headline.period, headline.base)] == [
         period,
@@ -81,7 +81,7 @@ def test_a_month_missing_from_the_export_is_not_compared():
 
 def test_products_and_customers_come_first_and_a_constant_flag_never():
     rows = [
-        f"2025-01-{1 + n % 28:02},{n > 0},{'NS'[n % 2]},Item {n % 5},Client {n % 7},{10.5 + n * 37 % 23}"
+        f"2025-01-{1 + n % 28:02},{n > 0},{'NS'[n % 2]},Item {n % 5},Client {n % 7},{n * 7 % 23}.5"
         for n in range(60)
     ]
     header = "date,requires shipping,region,product,customer,revenue"

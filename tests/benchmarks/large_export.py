@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from agentlab.resources import bundled
 from tests.benchmarks.timing import AGENTLAB, run
 
 # In a process of its own, since a child's peak memory starts from its parent's.
@@ -71,6 +72,10 @@ def main():
     rows = int(sys.argv[1]) if len(sys.argv) > 1 else 10_000_000
     repeats = int(sys.argv[2]) if len(sys.argv) > 2 else 3
     with TemporaryDirectory() as folder:
+        sample = [*AGENTLAB, "analyse", bundled("samples") / "ventes.csv"]
+        print(
+            f"the sample: {min(run(sample, folder) for _ in range(5)).wall_s:.2f} s (target: 1.5)"
+        )
         run(["-c", GENERATE, rows], folder)
         print(f"{rows:,} rows, {Path(folder, 'sales.csv').stat().st_size / 1e6:.0f} MB")
         rounds = [one_round(folder, number, repeats > 0) for number in range(max(repeats, 1))]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from agentlab.analyst.charts import Lines
+from agentlab.analyst.chart_builders import over_time
 from agentlab.analyst.findings import noise
 from agentlab.analyst.findings.finding import Finding, Search
 from agentlab.analyst.sentences import Sentence
@@ -88,6 +88,8 @@ def _unrepaid(
         volume=words.percent(now.units.sum() / was.units.sum() / tide - 1, 0, signed=True),
         amount=words.money(shortfalls[lost]),
     )
+    title = words.plain("chart.price", label=label, unit=words.unit(timeline.unit))
+    by_step = own.revenue / np.where(own.units > 0, own.units, np.inf)
     only = [Filter(goods.name, (label,))]
     return Finding(
         kind="price_cut",
@@ -95,7 +97,7 @@ def _unrepaid(
         tone="bad",
         headline=words("finding.price_cut", member=member),
         detail=Sentence.joined([prices, volume]),
-        chart=_chart(search, timeline, label, own, was),
+        chart=over_time(words, timeline, title, by_step, Period(period.first), "bad"),
         queries=[Query([AVERAGE_PRICE, UNITS, REVENUE], filters=only, period=period, against=base)],
         members={goods.name: label},
     )
@@ -103,18 +105,3 @@ def _unrepaid(
 
 def _price(series: Series) -> float:
     return float(series.revenue.sum() / series.units.sum())
-
-
-def _chart(search: Search, timeline: Timeline, label: str, own: Series, was: Series) -> Lines:
-    words, shown = search.words, own[timeline.whole][-_MOST_STEPS:]
-    units = np.where(shown.units > 0, shown.units, np.nan)
-    return Lines(
-        words.plain("chart.price_and_volume", label=label),
-        [words.tick(step) for step in timeline.whole_steps[-_MOST_STEPS:]],
-        {
-            words.plain("label.average_price"): list(100 * shown.revenue / units / _price(was)),
-            words.plain("label.units"): list(100 * shown.units / was.units.mean()),
-        },
-        words.plain("chart.index"),
-        is_money=False,
-    )

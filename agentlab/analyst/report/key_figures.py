@@ -65,7 +65,16 @@ class KeyFigures:
         if attainment and (reached := attainment.overall.attainment) is not None:
             gap = self.words.money(attainment.overall.gap, signed=True)
             name, figure = self.words.plain("label.attainment"), self.words.percent(reached)
-            tiles.insert(1, Tile(name, figure, gap, "good" if reached >= 1 else "bad"))
+            tiles.insert(
+                1,
+                Tile(
+                    name,
+                    figure,
+                    gap,
+                    "good" if reached >= 1 else "bad",
+                    self.words.plain("label.gap"),
+                ),
+            )
         return tiles[:_MOST_TILES]
 
     def note(self) -> Sentence:
@@ -108,17 +117,17 @@ class KeyFigures:
         change = self._change(measure)
         if self.comparison is None or self.latest.get(measure) is None:
             return Tile(self._name(measure), figure)
-        latest = self.words(
-            "report.tile_latest",
-            figure=self._figure(measure, self.latest),
-            period=self.words.period(self.comparison.period, short=True),
-        )
+        period = self.comparison.period
+        when = self.words.period(period)
+        if period.months and not period.unit:
+            when = self.words.plain("report.last_months", count=str(period.months))
+        latest = self._figure(measure, self.latest)
         tone: Tone = "plain"
         if change and abs(float(change.value)) >= _STEADY:
             is_better = (change.value < 0) == (measure in _BETTER_WHEN_LOWER)
             tone = "good" if is_better else "bad"
         written = change.written(self.words) if change else None
-        return Tile(self._name(measure), figure, written, tone, latest)
+        return Tile(self._name(measure), figure, written, tone, when, latest)
 
     def _figure(self, measure: Measure, values: Values) -> Figure:
         cell = _cell(measure, values) or Quantity(0, "money")

@@ -61,7 +61,9 @@ class Tile:
     figure: Figure
     change: Figure | None = None
     tone: Tone = "plain"
-    latest: Sentence | None = None
+    caption: str = ""
+    """What the change is of, such as the latest year."""
+    latest: Figure | None = None
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ _MOST_LINES = 5
 _LEAST_SHARE_DRAWN = 0.3
 _MOST_STEPS = 24
 _LEADERS = 10
+_NOTABLE_MARGIN_GAP = 0.03
 
 
 def breakdown_points(search: Search, shown: Sequence[Breakdown]) -> Iterator[Point]:
@@ -48,7 +49,7 @@ def _leaders(search: Search, breakdown: Breakdown) -> Iterator[Sentence]:
     if 2 <= breakdown.count <= 2 * _LEADERS and len(margins) >= 2:
         thinnest = min(margins, key=margins.__getitem__)
         member, margin = words.member(breakdown.name, thinnest), words.percent(margins[thinnest])
-        if margin.text != words.percent(max(margins.values())).text:
+        if max(margins.values()) - margins[thinnest] >= _NOTABLE_MARGIN_GAP:
             yield words("breakdown.thinnest", member=member, margin=margin)
 
 
