@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from agentlab.bench.cautions import some
-from agentlab.bench.choice import DOUBT, Choice, Claim
+from agentlab.bench.choice import Choice, Claim
 from agentlab.bench.comparison import Comparison, equal_everywhere
 from agentlab.bench.gate import Gate
 from agentlab.bench.metrics import (
@@ -101,10 +101,10 @@ def _loss(choice: Choice) -> str:
         seen = f"It matches {choice.best.name} in {score}"
     if not loss.error:
         return f"{seen} on every run, {tolerance}."
-    if (interval := loss.interval(DOUBT)) is None:
+    if (interval := choice.loss_interval) is None:
         return f"{seen}, on too few runs for an interval, {tolerance}."
     ends = " to ".join(map(figure, interval))
-    return f"{seen} ({1 - 2 * DOUBT:.0%} interval: {ends}), {tolerance}."
+    return f"{seen} ({1 - 2 * choice.loss_doubt:.0%} interval: {ends}), {tolerance}."
 
 
 def _open_question(claim: Claim, choice: Choice) -> str:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Literal
 
-from agentlab.bench.inference import ByCase
+from agentlab.bench.inference import ByCase, pass_mark
 from agentlab.bench.margins import Margin, Margins
 from agentlab.bench.metrics import INCOMPLETE, better
 from agentlab.bench.samples import Sample
@@ -20,6 +20,11 @@ from agentlab.errors import UserError
 
 DOUBT = 0.05
 """That a loss beyond the tolerance is taken for one within it."""
+# Looked at after every round, a loss just past the tolerance gets through DOUBT 1 time in 4, and
+# through this level 1 time in 20. A larger field keeps DOUBT: there, this level would take back
+# most of the trials that stopping early saves.
+DOUBT_WHEN_LOOKING_EARLY = 0.005
+SMALL_FIELD = 4
 # Passing over a cheaper configuration wastes money but harms no answer, so more doubt is borne
 # there. It grows with the runs: two unlucky ones must not end a good configuration's chances, and
 # one that is still close to the line after many is hardly the wrong one to drop. The values were
@@ -45,13 +50,11 @@ class Claim:
     margin: Margin | None = None
     doubt: float = 1
     """Its one-sided p-value."""
+    most_doubt: float = DOUBT
 
     @property
     def shown(self) -> bool:
-        if self.kind != "too_poor":
-            return self.doubt <= DOUBT
-        runs = len(self.subject.trials)
-        return self.doubt <= min(DOUBT_OF_DROPPING_PER_RUN * runs, MOST_DOUBT_OF_DROPPING)
+        return self.doubt <= self.most_doubt
 
 
 @dataclass(frozen=True)
@@ -60,17 +63,23 @@ class Choice:
     score: str | None
     """The metric that stands for quality, if the runs have one."""
     tolerance: Tolerance | None
-    kept: Sample | None
-    """The best guess, while it is not settled. None if no configuration has the metric."""
-    best: Sample | None
-    """The highest in quality."""
-    loss: Margin | None
-    """The quality of `best` minus that of `kept`."""
-    saving: Margin | None
-    """The metric of `best` minus that of `kept`; with no score, of the runner-up."""
-    against: Sample | None
     claims: list[Claim]
     trials: int
+    kept: Sample | None = None
+    """The best guess, while it is not settled. None if no configuration has the metric."""
+    best: Sample | None = None
+    """The highest in quality."""
+    loss: Margin | None = None
+    """The quality of `best` minus that of `kept`."""
+    loss_doubt: float = DOUBT
+    against: Sample | None = None
+    """What would be run otherwise: `best`, or else the next cheapest."""
+    saving: Margin | None = None
+
+    @property
+    def loss_interval(self) -> tuple[float, float] | None:
+        """Each end is passed with a chance of `loss_doubt`."""
+        return self.loss.interval(self.loss_doubt) if self.loss else None
 
     @property
     def open_claims(self) -> list[Claim]:
@@ -86,6 +95,8 @@ def choose(
     metric: str,
     score: str | None,
     tolerances: Mapping[str, Tolerance],
+    *,
+    looked_early: bool,
 ) -> Choice:
     """`tolerances` has both metrics. `score` may be `incomplete`, in which lower is better."""
     refuse_higher(metric)
@@ -95,9 +106,16 @@ def choose(
     unmeasured = [Claim("unmeasured", each, each) for each in field.unmeasured]
     kept = next(filter(field.looks_good_enough, field.cheapest_first), None)
     if kept is None:
-        return Choice(metric, score, tolerance, None, None, None, None, None, unmeasured, trials)
+        return Choice(metric, score, tolerance, unmeasured, trials)
 
-    claims = [*field.loss_claims(kept), *field.rival_claims(kept, tolerances[metric]), *unmeasured]
+    # The least error allowed to passes and fails already makes their early looks cautious.
+    strict = looked_early and len(samples) <= SMALL_FIELD and not field.is_pass_or_fail
+    loss_doubt = DOUBT_WHEN_LOOKING_EARLY if strict else DOUBT
+    claims = [
+        *field.loss_claims(kept, loss_doubt),
+        *field.rival_claims(kept, tolerances[metric]),
+        *unmeasured,
+    ]
     best = field.best
     dearer = field.cheapest_first[field.cheapest_first.index(kept) + 1 :]
     against = best if best in dearer else next(iter(dearer), None)
@@ -108,6 +126,7 @@ def choose(
         kept=kept,
         best=best,
         loss=field.loss(kept, best) if best and best is not kept else None,
+        loss_doubt=loss_doubt,
         saving=field.extra_cost(against, kept) if against else None,
         against=against,
         claims=claims,
@@ -135,6 +154,7 @@ class _Field:
         scores = {name: by_case for name, by_case in scores.items() if by_case}
         self._costs = Margins(costs, pooled=False)
         self._scores = Margins(scores, pooled=True)
+        self.is_pass_or_fail = pass_mark(*scores.values()) is not None
         self._scored = [each for each in samples if each.name in scores]
         cost_levels, score_levels = _levels(costs), _levels(scores)
         ranked = [each for each in (self._scored if score else samples) if each.name in costs]
@@ -164,11 +184,11 @@ class _Field:
     def looks_good_enough(self, sample: Sample) -> bool:
         return all(self.loss(sample, other).difference <= self._limit for other in self._scored)
 
-    def loss_claims(self, kept: Sample) -> Iterator[Claim]:
+    def loss_claims(self, kept: Sample, most_doubt: float) -> Iterator[Claim]:
         for other in self._scored:
             if other is not kept:
                 loss = self.loss(kept, other)
-                yield Claim("loss", kept, other, loss, loss.doubt_within(self._limit))
+                yield Claim("loss", kept, other, loss, loss.doubt_within(self._limit), most_doubt)
 
     def rival_claims(self, kept: Sample, tolerance: Tolerance) -> Iterator[Claim]:
         """Each rival is out because it is no cheaper, or because it is too poor."""
@@ -195,9 +215,9 @@ class _Field:
             losses,
             key=lambda each: (losses[each].doubt_above(self._limit), -losses[each].difference),
         )
-        return Claim(
-            "too_poor", sample, other, losses[other], losses[other].doubt_above(self._limit)
-        )
+        loss = losses[other]
+        most_doubt = min(DOUBT_OF_DROPPING_PER_RUN * len(sample.trials), MOST_DOUBT_OF_DROPPING)
+        return Claim("too_poor", sample, other, loss, loss.doubt_above(self._limit), most_doubt)
 
 
 def _scores(sample: Sample, score: str) -> ByCase:

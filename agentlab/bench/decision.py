@@ -34,11 +34,11 @@ def deciding_metrics(question: Question, metrics: Sequence[str], *, simulated: b
     return []
 
 
-def decide(question: Question, samples: Sequence[Sample]) -> Choice | None:
+def decide(question: Question, samples: Sequence[Sample], *, looked_early: bool) -> Choice | None:
     if not question.choose:
         return None
     metrics = metrics_of(samples)
     metric = known_metric("--choose", question.choose, measured_names(samples))
     score = main_score(metrics) or (INCOMPLETE if INCOMPLETE in metrics else None)
     tolerances = tolerances_for(question, samples, [*metrics, metric], with_defaults=True)
-    return choose(samples, metric, score, tolerances)
+    return choose(samples, metric, score, tolerances, looked_early=looked_early)

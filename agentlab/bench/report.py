@@ -9,7 +9,7 @@ from typing import Any
 
 from agentlab.bench.answer import choice_answer, gate_answer, plain_answer
 from agentlab.bench.cautions import cautions, refuse_mixed
-from agentlab.bench.choice import DOUBT, Choice
+from agentlab.bench.choice import Choice
 from agentlab.bench.comparison import Comparison, compare_pairs, criteria, metrics_of, unbeaten
 from agentlab.bench.decision import decide, tolerances_for
 from agentlab.bench.gate import Gate, gate, gated_pairs
@@ -116,7 +116,7 @@ def build_report(
     comparisons = compare_pairs(
         pairs, metrics, simulated=simulated, tolerances=tolerances, looks=look_count
     )
-    choice = decide(question, samples)
+    choice = decide(question, samples, looked_early=bool(adaptive))
     outcome = None
     answer: list[str] = []
     if gated is not None:
@@ -169,7 +169,7 @@ def _choice(choice: Choice) -> dict[str, Any]:
         "saving_against": choice.against and choice.against.name,
         "best": choice.best and choice.best.name,
         "loss": loss and loss.difference,
-        "loss_ci": list((loss and loss.interval(DOUBT)) or (None, None)),
+        "loss_ci": list(choice.loss_interval or (None, None)),
         "open": sorted({s.name for c in choice.open_claims for s in (c.subject, c.other)}),
         "settings": list(choice.kept.paste) if choice.kept else [],
     }

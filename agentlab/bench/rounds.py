@@ -125,7 +125,7 @@ def _runs_to_choose(manifest: Manifest, counts: Mapping[Sample, int]) -> dict[Sa
         first, step = min(cases, FIRST_CASES), 2
     if min(counts.values()) < min(first, most):
         return dict.fromkeys(counts, min(first, most))
-    choice = decide(manifest.question, list(counts))
+    choice = decide(manifest.question, list(counts), looked_early=True)
     wanted: dict[Sample, int] = {}
     for claim in sorted(choice.open_claims if choice else [], key=lambda claim: -claim.doubt):
         wanted |= {

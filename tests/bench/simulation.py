@@ -63,7 +63,7 @@ def choose_among(means, rng, *, passes=50, drift=0):
     """`drift` is in points per trial, and bears on all alike."""
     manifest = auto_bench(len(means), CHOOSE, passes=passes, seed=int(rng.integers(10**6)))
     samples = play(manifest, lambda n, _, clock: rng.normal(means[n] + drift * clock, SPREAD), rng)
-    return decide(CHOOSE, samples)
+    return decide(CHOOSE, samples, looked_early=True)
 
 
 def right_choice(means):

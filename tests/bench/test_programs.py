@@ -128,7 +128,7 @@ def test_the_cheapest_that_keeps_the_quality_is_chosen_with_few_trials(bench, cl
     )
     choice = done.json["choice"]
     assert (done.code, choice["config"], choice["settled"]) == (0, f"MODEL-{CHEAP}", True)
-    assert choice["trials"] == len(vendor.received) <= 10
+    assert choice["trials"] == len(vendor.received) <= 14
     assert choice["settings"][0].startswith(f"MODEL={CHEAP} ")
     assert cli("compare", "b", "--json").json["choice"] == choice
     assert cli("resume", "b").code == 0

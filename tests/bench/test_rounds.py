@@ -40,6 +40,12 @@ def test_trials_go_only_where_they_can_change_the_choice(rng):
     assert hopeless == 2 < min(contenders)
 
 
+def test_looking_early_seldom_settles_on_a_loss_just_past_the_tolerance(rng):
+    choices = [choose_among([84.99, 90], rng, passes=15) for _ in range(100)]
+    wrong = sum(choice.settled and choice.kept.name == "0" for choice in choices)
+    assert wrong <= stats.binom.ppf(0.99, 100, 0.05)
+
+
 def test_looking_early_does_not_inflate_false_verdicts(rng):
     ends = [compare_until_settled(lambda *_: rng.normal(80, 6), rng, passes=20) for _ in range(300)]
     assert sum(found[0].shown for found, _ in ends) <= stats.binom.ppf(0.99, 300, 0.05)

@@ -1,6 +1,6 @@
 """How often `--passes auto` is right, and with how many trials, beside a full grid.
 
-python -m tests.benchmarks.choosing [choice|comparison]
+python -m tests.benchmarks.choosing [choice|unseen|comparison]
 """
 
 import sys
@@ -15,8 +15,8 @@ from tests.bench.simulation import (
     right_choice,
 )
 
-CHOICES = 500
-COMPARISONS = 300
+EXPERIMENTS = 500
+UNSEEN_EXPERIMENTS = 200
 GRID_EXPERIMENTS = 20_000
 MOST_GRID_PASSES = 200
 # True qualities, from the cheapest configuration to the dearest.
@@ -42,12 +42,12 @@ def grid_trials(means, accuracy, rng):
 
 def choice():
     rng = np.random.default_rng(2027)
-    print(f"8 configurations, spread {SPREAD}, tolerance {TOLERANCE}, {CHOICES} benches each")
+    print(f"8 configurations, spread {SPREAD}, tolerance {TOLERANCE}, {EXPERIMENTS} benches each")
     print("Target: right 95% of the time, with half the trials of a grid that is as often right")
     runs = [(name, means, 0) for name, means in FIELDS.items()]
     runs.append(("a plateau, all falling 0.1 point a trial", FIELDS["a plateau"], -0.1))
     for name, means, drift in runs:
-        choices = [choose_among(means, rng, drift=drift) for _ in range(CHOICES)]
+        choices = [choose_among(means, rng, drift=drift) for _ in range(EXPERIMENTS)]
         kept = np.array([int(each.kept.name) for each in choices])
         settled = np.array([each.settled for each in choices])
         right = np.mean(kept == right_choice(means))
@@ -62,9 +62,35 @@ def choice():
         )
 
 
+def unseen():
+    """Fields drawn at random, and the worst ones: a loss that is barely past the tolerance."""
+    rng = np.random.default_rng(2028)
+    print(f"Other fields, {UNSEEN_EXPERIMENTS} benches each")
+    draws = {
+        "8 drawn evenly from 60 to 90": lambda: rng.uniform(60, 90, 8),
+        "2, the cheaper one losing 6": lambda: np.array([84, 90]),
+        "2, the cheaper one losing just over 5": lambda: np.array([84.99, 90]),
+        "8, of which one loses just over 5": lambda: np.array([*[40] * 6, 84.99, 90]),
+    }
+    for name, draw in draws.items():
+        right, too_poor, trials = [], [], []
+        for _ in range(UNSEEN_EXPERIMENTS):
+            means = draw()
+            found = choose_among(means, rng)
+            kept = int(found.kept.name)
+            right.append(kept == right_choice(means))
+            too_poor.append(found.settled and means[kept] < max(means) - TOLERANCE)
+            trials.append(found.trials)
+        print(
+            f"  {name}: right {np.mean(right):.1%} with {np.mean(trials):.0f} trials; "
+            f"settled on one too poor {np.mean(too_poor):.1%}",
+            flush=True,
+        )
+
+
 def comparison():
     rng = np.random.default_rng(2027)
-    print(f"Plain comparisons, {COMPARISONS} benches each (target: at most 5% of false verdicts)")
+    print(f"Plain comparisons, {EXPERIMENTS} benches each (target: at most 5% of false verdicts)")
 
     def normal(gap, spread=SPREAD, drift=0):
         return lambda n, case, clock: rng.normal(80 + gap * n + drift * clock, spread)
@@ -80,7 +106,7 @@ def comparison():
         "a clear tie, spread 1.5": (normal(0, spread=1.5), {}),
     }
     for name, (quality, design) in designs.items():
-        ends = [compare_until_settled(quality, rng, **design) for _ in range(COMPARISONS)]
+        ends = [compare_until_settled(quality, rng, **design) for _ in range(EXPERIMENTS)]
         differs = np.mean([any(c.shown for c in found) for found, _ in ends])
         same = np.mean([any(c.verdict == "equivalent" for c in found) for found, _ in ends])
         runs = np.mean([count for _, count in ends])
@@ -88,7 +114,7 @@ def comparison():
 
 
 def main():
-    for part in (choice, comparison):
+    for part in (choice, unseen, comparison):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()
 
