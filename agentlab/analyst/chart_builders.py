@@ -49,13 +49,15 @@ def ranking(words: Wording, breakdown: Breakdown, marked: Sequence[str] = ()) ->
 def gains_and_losses(
     words: Wording, title: str, amounts: Mapping[str, float], note: str = ""
 ) -> Ranking:
-    """The members at both ends, the lowest first."""
+    """The members at both ends, the losses first."""
     ordered = sorted(amounts, key=amounts.__getitem__)
     if len(ordered) > MOST_BARS:
         losses = sum(amount < 0 for amount in amounts.values())
         low = min(max(losses, 1), MOST_BARS - 3)
         ordered = ordered[:low] + ordered[low - MOST_BARS :]
         note = " · ".join(filter(None, [note, words.plain("chart.both_ends")]))
+    if all(amount >= 0 for amount in amounts.values()):
+        ordered.reverse()
     bars = [
         Bar(
             Tick(label), words.short_money(amounts[label]), "bad" if amounts[label] < 0 else "plain"

@@ -28,7 +28,7 @@ A3,2025-02-21,Birch,Desk,Web,cancelled,1,300,200
 
 
 def sheets_of(path):
-    workbook = CalamineWorkbook.from_path(path, load_merged_cells=False)
+    workbook = CalamineWorkbook.from_path(path, load_merged_cells=True)
     return {name: workbook.get_sheet_by_name(name).to_python() for name in workbook.sheet_names}
 
 

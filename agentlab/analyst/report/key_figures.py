@@ -13,6 +13,7 @@ from agentlab.analyst.timeline import Comparison
 from agentlab.analyst.wording import Wording
 from agentlab.data.query import (
     AVERAGE_ORDER,
+    AVERAGE_PRICE,
     CUSTOMERS,
     DISCOUNTS,
     MARGIN,
@@ -35,6 +36,7 @@ _FORMATS: dict[Measure, Format] = {
     AVERAGE_ORDER: "price",
     CUSTOMERS: "number",
     UNITS: "number",
+    AVERAGE_PRICE: "price",
     REFUNDS: "money",
     DISCOUNTS: "money",
 }

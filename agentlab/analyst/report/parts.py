@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Literal, NamedTuple
 
-from agentlab.analyst.charts import Chart, Tone
+from agentlab.analyst.charts import Chart, Ranking, Tone
 from agentlab.analyst.findings.finding import Finding
 from agentlab.analyst.sentences import Figure, Sentence
 from agentlab.analyst.wording import Wording
@@ -110,6 +110,15 @@ class Report:
     @property
     def top_highlights(self) -> Sequence[Point]:
         return self.highlights[:_ON_THE_FIRST_SCREEN]
+
+    @property
+    def leaders(self) -> list[Sentence]:
+        """Who sells most, where the findings leave room for it on the first screen."""
+        rankings = [
+            p for p in self.breakdowns if p.picture and isinstance(p.picture.chart, Ranking)
+        ]
+        room = max(_ON_THE_FIRST_SCREEN - 1 - len(self.highlights), 0)
+        return [point.sentences[0] for point in rankings[:room]]
 
     @property
     def illustrated_findings(self) -> list[tuple[list[Point], Picture | None]]:
