@@ -25,7 +25,7 @@ TRANSIENT = ("rate_limit", "server_error", "unreachable", "no_reply")
 # A turn ends sooner on these, which are costly or certain to come back.
 _MOST_ALIKE = {"rejected": 1, "looping": 2, TOO_LONG: 4}
 # A model that keeps fumbling with tools may still answer without them.
-_ALIKE_BEFORE_LANDING = {"looping": 1, "cut_short": 2}
+_ALIKE_BEFORE_LANDING = {"looping": 1, "cut_short": 2, "invalid_json": 1}
 # In first output limits: three replies that fill a limit doubled each time go past it.
 _MOST_WASTE = 6
 _MISTAKES = ("looping", "invalid_json", "malformed_call", "unknown_tool", "empty")

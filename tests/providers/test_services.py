@@ -184,3 +184,17 @@ def test_a_service_that_keeps_failing_is_announced_while_it_is_retried(cli, serv
     server.answer = lambda _: (503, {"error": {"message": "Loading"}})
     result = cli("dossier", "--model", "all=openai:mine")
     assert "mine: 503 Loading. Trying again (attempt 3 of 8)." in result.stderr
+
+
+async def test_on_llama_cpp_a_model_may_stop_and_its_prose_is_asked_again_as_json(server):
+    def answer(request):
+        if "response_format" in request:
+            return completion(ANSWER)
+        if request["messages"][-1]["role"] == "tool":
+            return completion("Douze euros.")
+        status, body = completion(None, ("search", '{"words": "prix"}'))
+        return status, body | {"timings": {}}
+
+    server.answer = answer
+    assert (await run_agent()).text == ANSWER
+    assert [request.get("tool_choice") for request in server.requests] == ["required", "auto", None]

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from typing import Any
 
 _OPENAI_HOSTS = (".openai.com", ".azure.com")
 _OPENAI_REASONING_MODEL = re.compile(r"o\d|gpt-(?:[5-9]|\d\d\b(?!-turbo))")
@@ -21,6 +22,11 @@ class Dialect:
         if host.endswith(".deepseek.com"):
             return cls(takes_json_schema=False, can_require_a_tool=False)
         return cls()
+
+    def after_reply(self, completion: dict[str, Any]) -> "Dialect":
+        """Told to call a tool, llama.cpp lets a model answer in text, then forbids it to stop."""
+        is_llama_cpp = "timings" in completion
+        return replace(self, can_require_a_tool=False) if is_llama_cpp else self
 
     def after_refusal(self, message: str) -> "Dialect":
         """Behind a proxy or a deployment's name, only its refusal tells what a service is."""

@@ -63,7 +63,7 @@ class OpenAICompatible:
 
     async def generate(self, request: Request) -> types.GenerateContentResponse:
         host, model = self._client.base_url.host, request.model
-        dialect = self._dialects.get(model) or Dialect.expected(host, model)
+        dialect = self._dialects.setdefault(model, Dialect.expected(host, model))
         body = request_body(request, dialect)
         try:
             return await self._send(body, wants_json=bool(request.config.response_json_schema))
@@ -95,6 +95,7 @@ class OpenAICompatible:
         # A 200 may hold anything, such as a proxy's HTML page.
         except (AttributeError, LookupError, TypeError, ValueError):
             raise ProviderError("no_reply", "the reply is not a chat completion") from None
+        self._dialects[body["model"]] = self._dialects[body["model"]].after_reply(completion)
         if missing := self._token_counts.missing_tokens(body, completion):
             raise ProviderError(
                 "rejected",
