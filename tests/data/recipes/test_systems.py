@@ -138,6 +138,15 @@ c1,2025-01-14 10:00:00,100.00,50.00,gbp,120.00,eur,3.00,Paid
 c2,2025-01-15 10:00:00,30.00,0.00,eur,30.00,eur,1.00,Paid
 c3,2025-01-16 10:00:00,30.00,0.00,eur,30.00,eur,0.00,Failed""",
     ),
+    "stripe-invoices": (
+        140,
+        {"draft": 1, "cancelled": 1},
+        """Date (UTC),Number,Customer,Currency,Amount Due,Subtotal,Tax,Total,Status
+2025-01-14 10:00,A-1,cus_1,eur,108.00,100.00,18.00,108.00,paid
+2025-01-15 10:00,A-2,cus_2,eur,50.00,50.00,0.00,50.00,open
+2025-01-16 10:00,,cus_2,eur,30.00,30.00,0.00,30.00,draft
+2025-01-17 10:00,A-3,cus_1,eur,20.00,20.00,0.00,20.00,void""",
+    ),
     "stripe-balance": (
         80,
         {"payout": 1, "fee": 1},
