@@ -2,11 +2,16 @@
 
 import re
 from collections import defaultdict
+from contextlib import ExitStack
 from decimal import Decimal
 from pathlib import Path
 
+from sqlglot import exp
+
 from agentlab.data.dataset import Column, Dataset
+from agentlab.data.execution.plan import UNREADABLE
 from agentlab.data.opening import open_dataset
+from agentlab.data.options import ReadOptions
 from agentlab.data.query import ROWS, Key, Measure, Period, Query, TimeUnit, run_query
 from agentlab.data.query.attainment import TargetLine, Targets
 from agentlab.data.query.labels import labels_of, nearest_names
@@ -20,8 +25,14 @@ _HOW = "Give it a column of periods, one of amounts, and a column of the data, s
 def read_targets(path: str | Path, dataset: Dataset) -> Targets:
     """Its members are matched to the data's, whatever their case. Raises `UserError`."""
     name = Path(path).name
-    with open_dataset([str(path)]) as table:
+    with ExitStack() as stack:
+        table = stack.enter_context(open_dataset([str(path)]))
         amount = _amount_column(table, name)
+        if amount != table.roles.get("revenue"):
+            # Only the revenue's unreadable cells are told from blank ones.
+            table = stack.enter_context(open_dataset([str(path)], ReadOptions(measure=amount.name)))
+            amount = table.column(amount.name)
+        _refuse_unreadable(table, amount, name)
         matches = _member_columns(table, amount, dataset, name)
         unit = _unit(table)
         keys: list[Key] = [*(own.name for own in matches), *([unit] if unit else [])]
@@ -62,6 +73,19 @@ def _amount_column(table: Dataset, name: str) -> Column:
         f"{name}: no single column holds the targets.",
         hint="Name that one column Target.",
     )
+
+
+def _refuse_unreadable(table: Dataset, amount: Column, name: str) -> None:
+    """A blank means no target. A cell such as `#DIV/0!` would drop its month without a word."""
+    others = [column.sql for column in table.columns if column != amount]
+    is_unreadable = exp.column(UNREADABLE, quoted=True).eq(1)
+    select = exp.select(*others, "1").from_(table.all_rows).where(is_unreadable).limit(1)
+    for *cells, _ in table.fetch(select):
+        line = ", ".join(str(cell).removesuffix(" 00:00:00") for cell in cells if cell is not None)
+        raise UserError(
+            f"{name}: the target on this line is no number: {line}.",
+            hint="Correct it, or leave it blank if there is no target.",
+        )
 
 
 def _unit(table: Dataset) -> TimeUnit | None:

@@ -99,8 +99,9 @@ def is_right(answer, expected):
 
 
 async def main(file, model):
+    # One query, then the answer with no tool on offer: a small model cannot end a second call.
     settings = load_settings(
-        model={"analyst": model}, thinking={"analyst": "none"}, max_turns=4, timeout_s=1200
+        model={"analyst": model}, thinking={"analyst": "none"}, max_turns=2, timeout_s=1200
     )
     counts = {"right": 0, "wrong, and flagged": 0, "wrong, with no warning": 0}
     cases = questions(pd.read_csv(file, encoding_errors="replace"))

@@ -156,6 +156,11 @@ def test_a_bad_query_goes_back_to_the_model_with_the_remedy(ask, gemini):
     assert outcome.json["answer"] == "€1,234.50"
 
 
+def test_a_column_named_for_its_measure_and_a_label_under_another_column_are_understood(ask):
+    slips = querying(get=["Amount (EUR)"], where=["Product=North"], period=None, against="none")
+    assert ask(slips, answering("{f1}")).json["facts"][0]["label"] == "revenue, Region = North"
+
+
 def test_rows_in_order_of_time_come_with_their_highest_and_lowest(ask, gemini):
     ask(querying(get=["revenue"], by=["month"]), answering("{f1}"))
     *_, highest, lowest = results_in(gemini.requests[1])[0].splitlines()

@@ -58,6 +58,7 @@ def test_a_year_that_the_data_only_begins_counts_pro_rata():
     ("content", "asked", "said"),
     [
         (LONG.replace("South", "Suoth"), {}, "Did you mean 'South'"),
+        (LONG.replace("02,South,50", "02,South,#DIV/0!"), {}, "no number: 2025-02-01, South"),
         (LONG, {"by": "Product"}, "by: Region, month"),
         ("Month,Rep,Target\n2025-01,Ann,5\n2025-01,Bob,6\n2025-02,Ann,5\n", {}, "Rep"),
         (LONG.replace("2025", "2019"), {}, "No target covers"),

@@ -10,15 +10,20 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from agentlab.analyst.agent.stand_ins import StandIns
+from agentlab.analyst.agent.stand_ins import Meaning, StandIns
 from agentlab.config import Language
 from agentlab.data.dataset import Dataset
 from agentlab.data.facts import Fact, FactBook
 from agentlab.data.query import (
+    COST,
+    PROFIT,
+    REVENUE,
     ROWS,
+    UNITS,
     Filter,
     Key,
     LabelError,
+    Measure,
     Period,
     Query,
     QueryError,
@@ -42,7 +47,7 @@ from agentlab.data.query.names import (
 from agentlab.data.query.terms import Order
 from agentlab.data.query.wording import describe, key_name
 
-_USUAL_ROWS = 10
+_USUAL_ROWS = 5
 _MOST_ROWS = 40
 _MOST_ROWS_IN_A_FILE = 5_000
 _EXTREMES: dict[str, Order] = {"highest": "largest", "lowest": "smallest"}
@@ -142,7 +147,7 @@ class QueryTool:
         ends = re.split(r"\s*(?:\.\.|\bto\b)\s*", call.period.strip())
         against = call.against or ("year_before" if call.order in ("rise", "fall") else None)
         query = Query(
-            measures=list(dict.fromkeys(parse_measure(dataset, text) for text in call.get)),
+            measures=list(dict.fromkeys(map(self._measure, call.get))),
             by=list(dict.fromkeys(parse_key(dataset, text) for text in call.by)),
             filters=[self._filter(text) for text in call.where],
             period=Period.between(ends[0], ends[-1]),
@@ -152,9 +157,18 @@ class QueryTool:
         )
         return _with_share(with_dates_as_period(dataset, query))
 
+    def _measure(self, text: str) -> Measure:
+        """A model names the column of the revenue, say, for the revenue."""
+        for measure in (REVENUE, UNITS, COST, PROFIT):
+            column = self.dataset.roles.get(measure.name)
+            if column and column.name == text:
+                return measure
+        return parse_measure(self.dataset, text)
+
     def _filter(self, text: str) -> Filter:
         key, operator, typed = split_condition(self.dataset, text)
-        first = self.stand_ins.meaning_of(typed.split(",")[0])
+        # A model knows a name better than the column that it is in.
+        first = self._member_named(typed.split(",")[0])
         if first and first.column and first.column != key and not self._holds(key, first.text):
             key = first.column
 
@@ -165,6 +179,11 @@ class QueryTool:
             return parse_labels(self.dataset, key, operator, meaning.text if meaning else value)
 
         return filter_of(key, operator, typed, read)
+
+    def _member_named(self, name: str) -> Meaning | None:
+        known = sorted(self.stand_ins.shown_as_is)
+        as_is = (Meaning(label, column) for column, label in known if label == name)
+        return self.stand_ins.meaning_of(name) or next(as_is, None)
 
     def _holds(self, key: Key, label: str) -> bool:
         with suppress(LabelError):
