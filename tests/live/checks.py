@@ -157,7 +157,7 @@ def report(audits):
     totals = Counter()
     for each in audits:
         run = each.run
-        print(f"\n{run.folder.name}: {run.status}{', simulated' * run.simulated}")
+        print(f"\n{run.folder.name}: {run.status}{', simulated' if run.simulated else ''}")
         if run.ended.reason:
             print(f"  because: {run.ended.reason!r}")
         print(f"  replies: {_listed(Counter(call.outcome for call in run.calls))}")

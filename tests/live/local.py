@@ -47,7 +47,7 @@ def main():
         environment = PATIENCE | {"OPENAI_BASE_URL": base_url, "OPENAI_API_KEY": ""}
 
         def check(name):
-            arguments = (*COMMANDS[name], "--model", "all=openai:smollm2")
+            arguments = (*COMMANDS[name], "--model", "all=openai:smollm3")
             return checks.check(root / name, *arguments, environment=environment)
 
         audits = list(pool.map(check, COMMANDS))
