@@ -20,6 +20,8 @@ from agentlab.runs.folders import write_json
 from agentlab.runs.run import refuse_newer
 
 FORMAT = 2
+FIRST_SAMPLE = 16
+"""The cases on which a first forecast rests, where there are many."""
 
 
 class Configuration(Record):
@@ -124,9 +126,13 @@ class Manifest(Record):
         """The cases and passes that each configuration goes through, in order.
 
         A bench draws the cases at random, so that wherever it stops, it has a fair sample of them.
+        A batch keeps the order of its file, after a few from all through it that tell its cost.
         """
         if self.batch:
-            return [(case, 1) for case in self.cases]
+            sample = self.cases[:: max(len(self.cases) // FIRST_SAMPLE, 1)]
+            drawn = {case.name for case in sample}
+            rest = [case for case in self.cases if case.name not in drawn]
+            return [(case, 1) for case in (*sample, *rest)]
         shuffler = random.Random(self.seed)
         return [
             (case, number)

@@ -9,7 +9,7 @@ from typing import Protocol
 
 from agentlab.bench.design import Experiment
 from agentlab.bench.forecast import Forecast, Forecaster, Spend
-from agentlab.bench.manifest import Configuration, Slot
+from agentlab.bench.manifest import FIRST_SAMPLE, Configuration, Slot
 from agentlab.bench.matrix import with_overrides
 from agentlab.bench.rounds import next_round
 from agentlab.bench.samples import Sample, Trial, trial_of
@@ -72,7 +72,7 @@ class Schedule:
         self._waiting: deque[Slot] = deque()
         self._running: dict[Path, tuple[Slot, Spend | None]] = {}
         self._trial_ended = asyncio.Event()
-        self._next_forecast = 1
+        self._next_forecast = min(FIRST_SAMPLE, len(manifest.cases) // 2)
         self._halt: AgentlabError | None = None
 
     async def take_up(self, folder: Path) -> None:

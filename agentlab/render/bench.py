@@ -62,11 +62,11 @@ class BenchView:
         if unread := manifest.unread_prompts():
             notice(unread)
         for name in experiment.changed:
-            kept = name == "prompts" and manifest.prompts
-            notice(
-                f"Changed since the bench began: {name}."
-                + (" The bench goes on with those it began with." if kept else "")
-            )
+            if name == "prompts" and manifest.prompts:
+                consequence = "The bench goes on with those it began with."
+            else:
+                consequence = "A trial that was cut off pays again for the calls that this changes."
+            notice(f"Changed since the bench began: {name}. {consequence}")
 
     def forecast(self, forecast: Forecast) -> None:
         manifest, last = self._manifest, self._last_forecast

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.bench.cases import small_case
+from tests.bench.simulation import COMPARE, auto_bench
 from tests.support import message_of, schema_of
 
 QUESTIONS = [f"What is the latency of {name}?" for name in ("Arvel", "Brume", "<b>|Arvel</b>")]
@@ -68,3 +69,10 @@ def test_one_cap_holds_for_all_and_resume_pays_for_none_twice(batch, cli, gemini
 @pytest.mark.parametrize("flag", ["--approve", "Another question?"])
 def test_a_batch_takes_no_question_and_no_approval(batch, flag):
     assert "--cases cannot go with" in batch(flag).refusal()
+
+
+def test_the_first_dossiers_are_drawn_from_all_through_the_file():
+    manifest = auto_bench(1, COMPARE, passes=1, cases=400).model_copy(update={"batch": True})
+    rows = [int(case.name) for case, _ in manifest.sequence()]
+    assert rows[:18] == [*range(0, 400, 25), 1, 2]
+    assert sorted(rows) == list(range(400))
