@@ -1,4 +1,5 @@
 import json
+import re
 import os
 import pty
 import subprocess
@@ -79,3 +80,11 @@ def test_at_a_terminal_the_plan_is_edited_then_accepted(impl):
         os.close(keyboard)
         os.close(terminal)
     assert researched() == 1
+
+
+@pytest.mark.parametrize("question", [[], ["Quelle est la latence médiane ?"]])
+def test_the_announced_cost_is_near_the_real_one(cli, question):
+    waiting = cli("dossier", *question, "--approve", "--out", "run", "--json")
+    announced = float(re.search(r"about\s\$([\d.]+\d)", waiting.stderr)[1])
+    total = cli("resume", "run", "--approve", "--json").json["cost_usd"]
+    assert announced == pytest.approx(total - waiting.json["cost_usd"], rel=0.35)

@@ -158,6 +158,9 @@ RIGHT = [
         "A minute costs $0.018 for Brelix and $0.012 for Tovanne. [f1][f2]",
         "A minute costs $0.018 for Brelix and $0.012 for Tovanne.",
     ),
+    (PRICES, "Unlike Brelix, Tovanne charges $0.012 [f2].", None),
+    (PRICES, "Prices run from $0.012 (Tovanne) to $0.018 (Brelix) [f1] [f2].", None),
+    (PRICES, "At $0.012, Tovanne is a bargain [f2].", None),
     (PRICES, "Tovanne is the cheaper [f2]. It charges $0.012 [f2].", None),
     (
         PRICES,

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from agentlab.dossier.evidence.record import Evidence
 from agentlab.dossier.prose.figures import Parsed
-from agentlab.dossier.prose.parts import Fault
+from agentlab.dossier.prose.parts import CLAUSE_END, Fault
 from agentlab.dossier.subjects import named_in
 from agentlab.figures.quantities import TIME, Quantity
 
@@ -35,7 +35,6 @@ _COMPARATIVES = [
     )
 ]
 _DENIED = re.compile(r"\b(?:not?|never|nor|pas|jamais|ni)\b|n['’]t\b", re.IGNORECASE)
-_CLAUSE_END = re.compile(r"[,;:]\s")
 _THAN = re.compile(r"\b(?:than|que?)\b", re.IGNORECASE)
 
 
@@ -44,7 +43,7 @@ def check_comparisons(sentence: Parsed) -> None:
     for words, is_higher, about in _COMPARATIVES:
         for word in words.finditer(sentence.plain):
             before, after = sentence.plain[: word.start()], sentence.plain[word.end() :]
-            clause, rest = _CLAUSE_END.split(before)[-1], _CLAUSE_END.split(after)[0]
+            clause, rest = CLAUSE_END.split(before)[-1], CLAUSE_END.split(after)[0]
             places = (clause, _THAN.split(rest)[0], before)
             named = next(filter(None, (named_in(place, subjects) for place in places)), [])
             rivals = named_in(after, subjects) if _THAN.search(after) else subjects

@@ -12,6 +12,7 @@ from agentlab.figures.quantities import Quantity
 
 CITATION = re.compile("\ue000([^\ue000\ue001]*)\ue001")
 """Excerpt ids, between characters that no foreign text keeps. They are numbered at assembly."""
+CLAUSE_END = re.compile(r"[,;:]\s")
 _RESERVED = re.compile("[\ue000\ue001]")
 _OWN_MARK = re.compile(r"\[(\d{1,4}(?:, ?\d{1,4})*)\]")
 

@@ -16,26 +16,28 @@ from agentlab.dossier.evidence.record import (
     years_in,
 )
 from agentlab.dossier.prose.figures import Parsed
-from agentlab.dossier.prose.parts import Briefing, Fault, Figure
+from agentlab.dossier.prose.parts import CLAUSE_END, Briefing, Fault, Figure
 from agentlab.dossier.subjects import mentions, named_in
 from agentlab.dossier.wording import wording
 from agentlab.figures.terms import terms
 
-_FOR = re.compile(r"(?:\s[\w'’]+){0,2}?\s(?:for|at|pour|chez)\s")
+_FOR = re.compile(r"(?:\s[\w'’]+){0,2}?\s(?:(?:for|at|pour|chez)\s|\()")
 
 
 def check_subjects(sentence: Parsed, topic: list[str]) -> list[str]:
     """`topic` is whom the paragraph last named; returns it as this sentence leaves it."""
     subjects, words = sentence.briefing.subjects, wording(sentence.briefing.lang)
     position = 0
-    if named_in(sentence.plain, subjects):
-        topic = []
+    if named := named_in(sentence.plain, subjects):
+        topic = named if len(named) == 1 else []
     for figure in sentence.figures:
         owners = list(dict.fromkeys(source.subject for source in figure.sources))
         is_shared = figure.working and len(owners) > 1
         if len(subjects) < 2 or not owners or not set(owners) <= set(subjects) or is_shared:
             continue
-        topic = named_in(sentence.plain[position : figure.start], subjects) or topic
+        before = sentence.plain[position : figure.start]
+        in_clause = named_in(CLAUSE_END.split(before)[-1], subjects)
+        topic = in_clause if len(in_clause) == 1 else named_in(before, subjects) or topic
         position = figure.end
         # "$12 for Acme" names its owner as a label would.
         if link := _FOR.match(sentence.plain, figure.end):
@@ -51,9 +53,8 @@ def check_subjects(sentence: Parsed, topic: list[str]) -> list[str]:
             figure.sources = [source for source in figure.sources if source.subject == topic[0]]
         topic = topic[1:] or topic  # "A and B charge $1 and $2."
 
-    named = set(named_in(sentence.plain, subjects))
     about = list(dict.fromkeys(finding.subject for finding in sentence.cited))
-    if named and about and set(about) <= set(subjects) - named and not sentence.faults:
+    if named and about and set(about) <= set(subjects) - set(named) and not sentence.faults:
         advice = f"it cites only findings about {about[0]}"
         sentence.faults.append(Fault("wrong_citation", advice, name=about[0]))
     return named_in(sentence.plain[position:], subjects) or topic
