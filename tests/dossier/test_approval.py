@@ -1,7 +1,7 @@
 import json
-import re
 import os
 import pty
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -83,8 +83,8 @@ def test_at_a_terminal_the_plan_is_edited_then_accepted(impl):
 
 
 @pytest.mark.parametrize("question", [[], ["Quelle est la latence médiane ?"]])
-def test_the_announced_cost_is_near_the_real_one(cli, question):
-    waiting = cli("dossier", *question, "--approve", "--out", "run", "--json")
+def test_the_announced_cost_is_near_the_real_one(cli, impl, question):
+    waiting = cli("dossier", *question, "--impl", impl, "--approve", "--out", "run", "--json")
     announced = float(re.search(r"about\s\$([\d.]+\d)", waiting.stderr)[1])
     total = cli("resume", "run", "--approve", "--json").json["cost_usd"]
     assert announced == pytest.approx(total - waiting.json["cost_usd"], rel=0.35)

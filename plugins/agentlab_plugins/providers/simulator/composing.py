@@ -79,7 +79,9 @@ def _retold(fact: _Fact, criterion: str = "") -> str:
     text = fact.source.lstrip("-•· ")
     is_row = re.search(r"; [^;]*: ", text)
     if is_row or _NOT_PLAIN.search(text) or fact.value not in text:
-        return " — ".join(filter(None, (fact.subject, criterion.rstrip("?.! "), fact.reference))) + "."
+        return (
+            " — ".join(filter(None, (fact.subject, criterion.rstrip("?.! "), fact.reference))) + "."
+        )
     if fact.value:
         text = re.sub(rf"(?<![\w.,]){re.escape(fact.value)}", fact.reference, text, count=1)
     sentences = [sentence.strip().rstrip(".!?;:") for sentence in split_sentences(text)]
