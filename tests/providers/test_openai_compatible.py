@@ -71,7 +71,7 @@ async def test_an_agent_uses_tools_then_answers_without_a_response_format(server
     }
     system, user, step, found, refused = second["messages"]
     assert system["content"].startswith("Cherche.")
-    assert user == {"role": "user", "content": "Prix ?"}
+    assert (user["role"], user["content"].splitlines()[0]) == ("user", "Prix ?")
     assert [call["id"] for call in step["tool_calls"]] == ["id0", "id1"]
     assert found == {"role": "tool", "tool_call_id": "id0", "content": '"é" :\n12 €'}
     assert json.loads(refused["content"]) == {"error": "words: field required"}

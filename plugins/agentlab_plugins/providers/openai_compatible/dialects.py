@@ -14,6 +14,7 @@ class Dialect:
     """OpenAI's reasoning models want max_completion_tokens; Mistral and Ollama do not know it."""
     takes_json_schema: bool = True
     can_require_a_tool: bool = True
+    is_local: bool = False
 
     @classmethod
     def expected(cls, host: str, model: str) -> "Dialect":
@@ -21,7 +22,7 @@ class Dialect:
             return cls(limit_name="max_completion_tokens")
         if host.endswith(".deepseek.com"):
             return cls(takes_json_schema=False, can_require_a_tool=False)
-        return cls()
+        return cls(is_local=host in ("127.0.0.1", "localhost", "::1"))
 
     def after_reply(self, completion: dict[str, Any]) -> "Dialect":
         """Told to call a tool, llama.cpp lets a model answer in text, then forbids it to stop."""

@@ -38,6 +38,8 @@ def request_body(request: Request, dialect: Dialect) -> dict[str, Any]:
     messages = list(_messages(request.contents))
     if not tools:
         messages = _without_calls(messages)
+    elif dialect.is_local and body.get("tool_choice") == "required":
+        _remind_of_calls(messages[0])
     if instruction:
         messages.insert(0, {"role": "system", "content": instruction.strip()})
     return body | {"messages": messages}
@@ -45,6 +47,12 @@ def request_body(request: Request, dialect: Dialect) -> dict[str, Any]:
 
 def to_json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
+
+
+def _remind_of_calls(message: dict[str, Any]) -> None:
+    """A small model forgets the tag that opens a call. A message in JSON stays JSON."""
+    if not message["content"].startswith("{"):
+        message["content"] += f"\n\n{prompt('call_only')}"
 
 
 def _response_format(schema: dict[str, Any], dialect: Dialect) -> dict[str, Any]:
