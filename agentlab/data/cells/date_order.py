@@ -57,9 +57,9 @@ def settle_order(dates: DateColumn, given: str | None) -> str | None:
     day_first, month_first = (readings.by_order[order] for order in _ORDERS)
     cell = next(day for day in day_first if day_first[day] != month_first[day])
     one, other = (f"{r[cell].start.day} {r[cell].start:%B}" for r in (day_first, month_first))
+    written = cell.split()[0].rstrip(",")
     raise Doubt(
-        f"{dates.table.name}: {cell.split()[0]!r} in column {dates.column.name!r} may be"
-        f" {one} or {other}.",
+        f"{dates.table.name}: {written!r} in column {dates.column.name!r} may be {one} or {other}.",
         [Answer(one, date_order="dmy"), Answer(other, date_order="mdy")],
     )
 

@@ -59,7 +59,8 @@ class Orders:
         return any(column.filled and self._share_alike(column) <= 0.5 for column in details)
 
     def surely_repeats(self, amount: RawColumn) -> bool:
-        return names_an_order(amount) or min(len(self._lines), amount.distinct) >= _BEYOND_DOUBT
+        named = names_an_order(amount) or v.GRAND_TOTAL.spell(amount.name)
+        return named or min(len(self._lines), amount.distinct) >= _BEYOND_DOUBT
 
     def gives_once(self, column: RawColumn) -> bool:
         named = names_an_order(column) or v.GRAND_TOTAL.spell(column.name)

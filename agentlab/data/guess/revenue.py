@@ -39,6 +39,11 @@ def choose_revenue(evidence: Evidence) -> Revenue:
     first, answers = readings[0], [reading.answer for reading in readings]
     if all(map(evidence.is_mostly_empty, standing)):
         raise Doubt(f"{name}: {first.amount.name!r} is empty on most rows.", answers)
+    if dwarfing := _dwarfing(first.amount, evidence):
+        raise Doubt(
+            f"{name}: {first.amount.name!r} is zero on most rows, unlike other columns.",
+            [*(Revenue(amount).answer for amount in dwarfing), *answers],
+        )
     for other in readings[1:]:
         apart = abs(other.estimate - first.estimate) > TWIN_GAP * abs(first.estimate)
         if apart or other.once_per_order != first.once_per_order:
@@ -46,6 +51,18 @@ def choose_revenue(evidence: Evidence) -> Revenue:
     _check_footer(first.amount, evidence)
     lead = _LEADS.get(first.amount.figure, "The file's own amount.")
     return replace(first, why=" ".join([lead, *reasons]))
+
+
+def _dwarfing(amount: Amount, evidence: Evidence) -> list[Amount]:
+    """Unnamed sums of money beside a vaguely named amount that is mostly zero."""
+    numbers = evidence.numbers
+    if amount.figure is not Figure.AMOUNT or evidence.is_per_order(amount):
+        return []
+    return [
+        other
+        for other in numbers.having(Figure.UNKNOWN)
+        if other.filled > 2 * amount.filled and other.size > amount.size and not other.whole
+    ]
 
 
 def _readings(amount: Amount, evidence: Evidence) -> Iterator[Revenue]:

@@ -10,7 +10,8 @@ from agentlab.figures.currencies import currency_of
 from agentlab.figures.decimals import GROUP_SPACES, decimal_marks_of, parse_decimal
 
 DASHES = "-–—−"
-PADDING = f"{GROUP_SPACES}{DASHES}+()%"
+PADDING = f"{GROUP_SPACES}{DASHES}+()%\ufffd"
+"""The last is what an earlier conversion left of a no-break space or a sign."""
 _CELL = re.compile(
     rf"(?P<before>[^0-9]*?)(?P<digits>(?:(?<![A-Za-z])[.,])?[0-9](?:[0-9.,{GROUP_SPACES}]*[0-9])?"
     r"(?:[eE][+-]?[0-9]{1,2})?)(?P<after>[^0-9]*)"

@@ -5,7 +5,7 @@ from agentlab.data.parsing.words import Terms
 _CANCELLED = Terms(
     "cancelled, canceled, cancel, cancellation, void, voided, deleted, trash, abandoned",
     "annulé, annulée, annulation, supprimé, supprimée",
-    "cancelado, cancelada, anulado, anulada",
+    "cancelado, cancelada, cancela, cancelación, cancelamento, anulado, anulada",
     "storniert, storno, abgebrochen, annullato, annullata, cancellato, stornato",
 )
 _REFUNDED = Terms(
@@ -93,4 +93,4 @@ FLAGS = {
     "lost": WON,
 }
 """Headers of yes-or-no columns. For `lost`, it is a no that leaves the row out."""
-FLAG_FILLER = Terms("is, was, flag, at, on, date, order, invoice, sale, transaction")
+FLAG_FILLER = Terms("is, was, flag, at, on, date, order, invoice, sale, transaction", "fecha, data")

@@ -87,7 +87,8 @@ def mentions(text: str, *vocabularies: Terms) -> bool:
 def _split(text: str) -> list[str]:
     spaced = _CAMEL_HUMP.sub(" ", _DOTTED_LETTER.sub(r"\1", text)).translate(_SIGNS)
     found = re.findall(r"[0-9]+|[^\W\d_]+", fold(spaced))
-    return [_singular(word) for word in found if word not in _LINKS]
+    # At the start, "DES" or "D" is more likely an abbreviation than a link.
+    return [_singular(word) for i, word in enumerate(found) if not i or word not in _LINKS]
 
 
 def _singular(word: str) -> str:

@@ -108,6 +108,7 @@ def test_a_price_that_grows_with_the_quantity_is_the_total_of_its_line():
         ("Price,Amount / 43,34.4 / 10,5.25", {"Amount": 39.65, "Price": 53}),
         ("deal value,revenue / 10,7000 / 500,20", {"revenue": 7020, "deal value": 510}),
         ("month,Desks,Lamps / 2025-01,4,20", {"Desks": 4, "Lamps": 20, "Desks+Lamps": 24}),
+        ("imp,total / 9.5,0 / 8,1 / 7,0", {"imp": 24.5, "total": 1}),
         ("shop,rating,visitors / A,4,200", {"visitors": 200}),
         ("shop,units sold / A,4", {"units sold": 4}),
         ("product,unit price,stock / A,4,9", {"unit price": 4}),
