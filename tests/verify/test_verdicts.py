@@ -28,7 +28,7 @@ WORDINGS = [
     ("Highest sale: ${:.2f}", SALES.revenue.max()),
     ("The lowest monthly revenue was ${:.2f}.", MONTHS.min()),
     ("Average revenue per customer: ${:.2f}", SALES.revenue.sum() / SALES.customer_id.nunique()),
-    ("Revenue on Mondays totalled ${:,.2f}.", SALES[SALES.date.dt.weekday == 0].revenue.sum()),
+    ("Revenue on Mondays totalled ${:,.2f}.", SALES[SALES.date.dt.day_of_week == 0].revenue.sum()),
     ("Profit: {:+.1f}% in 2025 vs 2024", 100 * (IN_2025.profit.sum() / IN_2024.profit.sum() - 1)),
     ("## Leeds\n\n### Profit\n\n- 2024: ${:,.2f}", IN_2024[IN_2024.town == "Leeds"].profit.sum()),
 ]
