@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from agentlab_plugins.providers.simulator.rules import refusal
 from tests.support import message_of, schema_of
 
 
@@ -30,6 +31,18 @@ def test_resume_completes_a_dossier_that_an_outage_left_partial(cli, gemini, imp
     assert cli("resume", "run", "--json").json["status"] == "complete"
     assert Path("run/dossier.md").read_text() == Path("whole/dossier.md").read_text()
     assert 1 <= len(gemini.requests) <= 3  # The lost call, and the writers that it feeds.
+
+
+@pytest.mark.parametrize("impl", ["main", "adk"])
+def test_empty_credits_stop_the_run_and_resume_finishes_it(cli, gemini, impl):
+    def no_credit(request):
+        if is_cost_section(request):
+            raise refusal(402, "Your prepayment credits are depleted.")
+
+    gemini.script = no_credit
+    assert cli("dossier", "--impl", impl, "--out", "run").code == 3
+    gemini.script = lambda request: None
+    assert cli("resume", "run", "--json").json["status"] == "complete"
 
 
 def test_a_dossier_that_is_partial_for_another_reason_is_left_alone(cli, gemini):
