@@ -106,7 +106,8 @@ class KeyFigures:
         yield REVENUE
         for measure in given:
             is_nil = measure in _BETTER_WHEN_LOWER and not self.overall[measure]
-            if measure != REVENUE and not is_nil:
+            is_no_price = measure == AVERAGE_PRICE and self.words.measure is not None
+            if measure != REVENUE and not is_nil and not is_no_price:
                 yield measure
         if ORDERS not in given and UNITS not in given:
             yield ROWS
