@@ -175,13 +175,14 @@ class Wording:
     def member(self, header: str, label: str) -> str:
         """A member as the subject of a sentence: "the North region"."""
         noun = self._noun(header)
-        if noun is None:
-            return f"{label} ({_spelt(header)})"
+        # A code alone would read as a figure: it follows its column's name.
+        is_a_code = not any(map(str.isalpha, label))
+        if noun is None or (is_a_code and noun_for(header) is None):
+            return f"{_spelt(header)} {label}" if is_a_code else f"{label} ({_spelt(header)})"
         if any(word in re.split(r"[\W\d_]+", fold(label)) for word in noun["headers"]):
             return label
         name = str(noun["member"][self.lang]).format(label=label)
-        # A code alone would read as a figure.
-        return f"{noun['name'][self.lang]} {label}" if name.isdigit() else name
+        return f"{noun['name'][self.lang]} {label}" if is_a_code and name == label else name
 
     def _noun(self, header: str) -> dict[str, Any] | None:
         return _nouns()[self.nouns[header]] if header in self.nouns else None

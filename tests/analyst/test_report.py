@@ -39,6 +39,8 @@ SHAPES = {
     "ten weeks": daily("2025-01-10", "2025-03-20"),
     "fourteen months and a half": daily("2024-01-01", "2025-03-15", 2),
     "thirteen months": daily("2024-05-01", "2025-05-31", 2),
+    "customers known by number": "date,account number,revenue\n"
+    + "\n".join(f"2025-0{1 + n % 6}-10,{218_800 + n % 7},{90 + n * 7 % 23}.5" for n in range(42)),
     "a mistyped year": daily("2025-01-01", "2025-09-30", 3) + "\n1925-04-01,East,100\n,East,7",
 }
 

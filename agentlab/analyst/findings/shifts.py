@@ -14,8 +14,9 @@ from agentlab.analyst.findings.shift_scan import (
     ShiftScan,
 )
 from agentlab.analyst.sentences import Sentence
-from agentlab.analyst.sums import Breakdown
-from agentlab.analyst.timeline import Timeline, span_of
+from agentlab.analyst.sums import Breakdown, Floats
+from agentlab.analyst.timeline import Comparison, Timeline, span_of
+from agentlab.analyst.wording import Wording
 from agentlab.data.query import REVENUE, Filter, Period, Query
 
 _MOST_FINDINGS = 4
@@ -70,13 +71,9 @@ def _finding(search: Search, timeline: Timeline, shift: Shift) -> Finding:
     member = words.member(column, shift.label)
     since = words.since(timeline.steps[shift.start])
     period = Period(timeline.steps[shift.start].first, timeline.last(1).last)
-    earlier = timeline.steps[timeline.whole.start : shift.start]
-    base = span_of(earlier[-STEPS_AT_STAKE:])
-    after, before = revenue[timeline.within(period)], revenue[timeline.within(base)]
-
-    detail: Sentence
+    base = span_of(timeline.steps[timeline.whole.start : shift.start][-STEPS_AT_STAKE:])
     if shift.kind == "lost_customer":
-        amount = float(before.sum())
+        amount = max(float(revenue[timeline.within(base)].sum()), 0)
         detail = words(
             "finding.lost_customer_detail",
             member=member,
@@ -85,23 +82,9 @@ def _finding(search: Search, timeline: Timeline, shift: Shift) -> Finding:
             share=words.percent(amount / max(search.survey.revenue_in(base), amount, 1e-9)),
         )
     else:
-        if comparison := timeline.year_before(period):
-            base, phrase = comparison.base, "finding.shift_on_year"
-            now, was = float(after.sum()), float(revenue[timeline.within(base)].sum())
-            amount = abs(now - was)
-        else:
-            phrase, now, was = "finding.shift_on_average", float(after.mean()), float(before.mean())
-            amount = abs(now - was) * min(len(after), STEPS_AT_STAKE)
-        detail = words(
-            phrase,
-            member=member,
-            now=words.money(now),
-            was=words.money(was),
-            during=words.during(period),
-            during_base=words.during(base),
-            growth=words.growth_aside(now, was),
-            unit=words.unit(timeline.unit),
-        )
+        comparison = timeline.year_before(period) or Comparison(period, base)
+        base = comparison.base
+        amount, detail = _change(words, timeline, member, revenue, comparison)
 
     headline = shift.kind
     if shift.kind == "collapse" and not revenue[shift.start :].any():
@@ -125,4 +108,28 @@ def _finding(search: Search, timeline: Timeline, shift: Shift) -> Finding:
         ],
         members={column: shift.label},
         advice=f"customer_{shift.kind}" if is_customer and shift.kind != "lost_customer" else "",
+    )
+
+
+def _change(
+    words: Wording, timeline: Timeline, member: str, revenue: Floats, comparison: Comparison
+) -> tuple[float, Sentence]:
+    """The money at stake, and the sentence that shows it."""
+    after, before = (
+        revenue[timeline.within(each)] for each in (comparison.period, comparison.base)
+    )
+    amount = abs(float(after.mean() - before.mean())) * min(len(after), STEPS_AT_STAKE)
+    is_like_for_like = len(after) == len(before)
+    # An average over months that are mostly empty describes none of them.
+    is_averaged = not is_like_for_like and after.all() and before.all()
+    now, was = (each.mean() if is_averaged else each.sum() for each in (after, before))
+    return amount, words(
+        "finding.shift_on_average" if is_averaged else "finding.shift_in_total",
+        member=member,
+        now=words.money(now),
+        was=words.money(was),
+        during=words.during(comparison.period),
+        during_base=words.during(comparison.base),
+        growth=words.growth_aside(now, was) if is_averaged or is_like_for_like else "",
+        unit=words.unit(timeline.unit),
     )

@@ -93,7 +93,7 @@ def _over_time(search: Search, timeline: Timeline, category: Breakdown) -> Point
         }
         mover = max(sums, key=lambda label: abs(sums[label][0] - sums[label][1]))
         sentence = words(
-            "finding.shift_on_year",
+            "finding.shift_in_total",
             member=words.member(category.name, mover),
             now=words.money(sums[mover][0]),
             was=words.money(sums[mover][1]),
