@@ -73,13 +73,13 @@ def test_a_season_that_returns_is_no_finding():
 def test_a_price_cut_is_raised_only_if_volume_did_not_repay_it(more_units, kinds):
     rows = steady()
     cut = (rows.Product == "Desk") & (rows.Month >= "2024-07")
-    rows.loc[rows.Product == "Desk", "Quantity"] = 10
+    rows["Quantity"] = 10
     rows.loc[cut, "Price"] = 240
     rows.loc[cut, "Quantity"] += more_units
     findings = report_of(rows).findings
     assert [finding.kind for finding in findings] == kinds
     for finding in findings:
-        assert finding.amount == pytest.approx(60 * rows[cut].Quantity.sum(), rel=0.15)
+        assert finding.amount == pytest.approx(60 * rows[cut].Quantity.sum())
 
 
 def test_a_column_that_people_began_to_fill_is_no_takeoff():
