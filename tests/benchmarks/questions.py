@@ -9,6 +9,7 @@ pandas works out each right answer. The file is Tableau's sample of 9,994 order 
 import asyncio
 import math
 import sys
+from collections import Counter
 
 import pandas as pd
 
@@ -98,23 +99,26 @@ def is_right(answer, expected):
     return any(math.isclose(value, expected, rel_tol=1e-6) for value in values)
 
 
+async def judged(file, question, expected, settings):
+    answer = await ask(file, question, settings=settings)
+    said = answer.contribution
+    is_flagged = answer.exit_code or said.checks.unchecked
+    wrong = "wrong, and flagged" if is_flagged else "wrong, with no warning"
+    verdict = "right" if is_right(answer, expected) else wrong
+    heading = f"{question} ({expected}): {verdict}, {answer.calls} calls"
+    print(heading, answer.text or said.failure, *said.answer_remarks, sep="\n   ", flush=True)
+    return verdict
+
+
 async def main(file, model):
-    # One query, then the answer with no tool on offer: a small model cannot end a second call.
+    # One query, then the answer: on a processor, each further turn takes minutes.
     settings = load_settings(
-        model={"analyst": model}, thinking={"analyst": "none"}, max_turns=2, timeout_s=1200
+        model={"analyst": model}, thinking={"analyst": "none"}, max_turns=2, timeout_s=1800
     )
-    counts = {"right": 0, "wrong, and flagged": 0, "wrong, with no warning": 0}
     cases = questions(pd.read_csv(file, encoding_errors="replace"))
-    for number, (question, expected) in enumerate(cases, start=1):
-        answer = await ask(file, question, settings=settings)
-        said = answer.contribution
-        is_flagged = answer.exit_code or said.checks.unchecked
-        wrong = "wrong, and flagged" if is_flagged else "wrong, with no warning"
-        verdict = "right" if is_right(answer, expected) else wrong
-        counts[verdict] += 1
-        print(f"{number}. {question} ({expected}): {verdict}, {answer.calls} calls")
-        print("", answer.text or said.failure, *said.answer_remarks, sep="\n   ", flush=True)
-    print(counts)
+    # Asked together, the calls that share a prefix follow one another, and the server caches it.
+    verdicts = await asyncio.gather(*(judged(file, *case, settings) for case in cases))
+    print(Counter(verdicts))
 
 
 if __name__ == "__main__":

@@ -46,6 +46,7 @@ from agentlab.data.query.names import (
 )
 from agentlab.data.query.terms import Order
 from agentlab.data.query.wording import describe, key_name
+from agentlab.figures.text import fold
 
 _USUAL_ROWS = 5
 _MOST_ROWS = 40
@@ -161,7 +162,7 @@ class QueryTool:
         """A model names the column of the revenue, say, for the revenue."""
         for measure in (REVENUE, UNITS, COST, PROFIT):
             column = self.dataset.roles.get(measure.name)
-            if column and column.name == text:
+            if column and fold(column.name) == fold(text):
                 return measure
         return parse_measure(self.dataset, text)
 

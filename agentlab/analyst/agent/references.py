@@ -73,7 +73,7 @@ class References:
         for fact in self.cited(text):
             reference = re.escape(f"{{{fact.id}}}")
             shown = self.tool.texts_shown[fact.id].lstrip("+")
-            copy = r"\+?" + r"\s?".join(map(re.escape, shown.split()))
+            copy = r"[$€£]?\+?" + r"\s?".join(map(re.escape, shown.split()))
             pairs = (
                 rf"(?<![\w.,]){copy}\s*(?:\({reference}\)|\[{reference}\]|=?\s*{reference})",
                 rf"{reference}\s*(?:\({copy}\)|[=:]?\s*{copy}(?![.,]?\w))",
