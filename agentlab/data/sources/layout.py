@@ -9,7 +9,7 @@ from operator import not_
 from agentlab.data.dataset import Note
 from agentlab.data.parsing.dates import possible_date
 from agentlab.data.parsing.numbers import spelling_of
-from agentlab.data.parsing.roles import Figure, figure_of, is_document, is_total
+from agentlab.data.parsing.roles import Figure, figure_of, is_document, is_known, is_total
 from agentlab.data.parsing.vocabulary import ORDER, UNIT_NAMES
 from agentlab.data.sources.header import Header, filled, has_number, looks_like_header
 from agentlab.data.sources.notes import note
@@ -128,7 +128,7 @@ def filled_down(rows: list[list[str]], header: Header, around: Surroundings) -> 
     for column, name in enumerate(header.names[:-2]):
         if not any(row[column] for row in body):
             continue
-        if not _is_outline(body, column, starts, least):
+        if _holds_figures(name, body[0][column]) or not _is_outline(body, column, starts, least):
             break
         starts = [bool(row[column]) for row in body]
         for previous, row in pairwise(body):
@@ -152,6 +152,13 @@ def _number_continued_orders(rows: list[list[str]], header: Header, around: Surr
         for previous, row in pairwise(row for row in rows if not _is_total_row(row)):
             row[order] = row[order] or previous[order]
         around.filled_down.append(header.names[order])
+
+
+def _holds_figures(header: str, cell: str) -> bool:
+    """A group may be a year or a code. Under a blank tax or discount, the row has none."""
+    is_code = cell.strip().isdigit() and figure_of(header) in (Figure.IDENTIFIER, Figure.TIME)
+    is_subject = cell.strip().isdigit() and figure_of(header) is Figure.UNKNOWN and is_known(header)
+    return spelling_of(cell) is not None and not is_code and not is_subject
 
 
 def _is_total_row(row: list[str]) -> bool:

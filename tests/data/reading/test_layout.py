@@ -100,6 +100,19 @@ def test_a_pivot_table_names_each_group_once():
     assert by(sales, "region") == {"Nord": 3, "Sud": 12}
 
 
+@pytest.mark.parametrize("amount", ["18", "18.00"])
+def test_a_blank_amount_is_not_the_one_above(amount):
+    sales = read(f"Tax,Shop,Item,Total / {amount},A,x,108 / ,B,y,50 / ,B,z,30")
+    assert total(sales) == 170
+
+
+def test_a_pivot_table_may_group_by_year():
+    assert months(read("year,item,sales / 2024,A,1 / ,B,2 / 2025,A,4 / ,B,8")) == {
+        "2024-01": 3,
+        "2025-01": 12,
+    }
+
+
 def test_a_blank_label_is_not_the_one_above():
     sales = read("region,produit,ca / Nord,A,1 / ,B,2 / Sud,A,4 / Nord,B,8 / ,A,16")
     assert by(sales, "region") == {"Nord": 9, "Sud": 4, None: 18}
