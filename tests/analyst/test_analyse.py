@@ -28,8 +28,11 @@ A3,2025-02-21,Birch,Desk,Web,cancelled,1,300,200
 
 
 def sheets_of(path):
-    workbook = CalamineWorkbook.from_path(path, load_merged_cells=True)
-    return {name: workbook.get_sheet_by_name(name).to_python() for name in workbook.sheet_names}
+    workbook = CalamineWorkbook.from_path(path)
+    return {
+        name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python()
+        for name in workbook.sheet_names
+    }
 
 
 def test_the_sample_gives_the_known_totals_and_a_whole_folder(cli):
