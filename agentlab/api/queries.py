@@ -1,11 +1,9 @@
 """One table from the data, with no model."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from datetime import date
-from decimal import Decimal
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import TypeVar, get_args
 
 from agentlab.data.dataset import Dataset
 from agentlab.data.opening import open_dataset
@@ -13,20 +11,17 @@ from agentlab.data.options import ReadOptions
 from agentlab.data.query import (
     ROWS,
     Comparison,
-    Measure,
     Period,
     Query,
     Result,
-    Row,
-    Unit,
     run_query,
     span,
     unit_of,
 )
 from agentlab.data.query.engine import covered_days
 from agentlab.data.query.names import parse_filter, parse_key, parse_measure, with_dates_as_period
+from agentlab.data.query.table import QueryTable
 from agentlab.data.query.terms import Order
-from agentlab.data.query.wording import describe, key_name
 from agentlab.data.targets import read_targets
 from agentlab.errors import UserError
 from agentlab.runs.folders import check_unused, write_json
@@ -35,54 +30,6 @@ Source = str | Path
 _AS_FOUND = ReadOptions()
 _FROM_REVENUE = ("revenue", "share(revenue)", "average_order", "average_price", "margin")
 _ChoiceT = TypeVar("_ChoiceT")
-
-
-@dataclass(frozen=True)
-class QueryTable:
-    result: Result
-    units: dict[Measure, Unit]
-    currency: str | None
-    warnings: tuple[str, ...]
-    """What to know before trusting the figures: about the reading, or that no row matched."""
-
-    @property
-    def rows(self) -> list[dict[str, Any]]:
-        """Each as `{by: {key: label}, value}`. `value` is that of the first measure."""
-        return [self._row(row) for row in self.result.rows]
-
-    @property
-    def sql(self) -> str:
-        return self.result.sql
-
-    def as_json(self) -> dict[str, Any]:
-        return {
-            "rows": self.rows,
-            "sql": self.sql,
-            "query": describe(self.result.query, "en"),
-            "unit": self.units[self.result.query.measures[0]],
-            "currency": self.currency,
-            "warnings": list(self.warnings),
-        }
-
-    def _row(self, row: Row) -> dict[str, Any]:
-        asked = self.result.query
-        first, unit = asked.measures[0], self.units[asked.measures[0]]
-        document: dict[str, Any] = {
-            "by": {
-                key_name(key, "en"): label for key, label in zip(asked.by, row.labels, strict=True)
-            },
-            "value": json_value(row.values[first], unit),
-        }
-        if len(asked.measures) > 1:
-            document["values"] = {
-                str(measure): json_value(value, self.units[measure])
-                for measure, value in row.values.items()
-            }
-        if asked.against:
-            document["before"] = json_value(row.before.get(first), unit)
-            document["change"] = json_value(row.change(first), "number")
-            document["growth"] = json_value(row.growth(first), "percent")
-        return document
 
 
 def query(
@@ -140,14 +87,6 @@ def as_texts(one_or_several: Source | Sequence[Source]) -> list[str]:
     if isinstance(one_or_several, str | Path):
         return [str(one_or_several)]
     return [str(each) for each in one_or_several]
-
-
-def json_value(value: Decimal | None, unit: Unit) -> float | str | None:
-    if value is None:
-        return None
-    if unit == "date":
-        return date.fromordinal(int(value)).isoformat()
-    return int(value) if value == value.to_integral_value() else float(value)
 
 
 def _one_of(flag: str, typed: str | None, choices: tuple[_ChoiceT, ...]) -> _ChoiceT | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from agentlab.analyst.agent import PROMPTS, Brief, Consultation, Contribution, sharing_notice
-from agentlab.api.queries import Source, as_texts, json_value
+from agentlab.api.queries import Source, as_texts
 from agentlab.config import Settings, load_settings
 from agentlab.cost.measures import measure
 from agentlab.cost.prices import Prices
@@ -15,6 +15,7 @@ from agentlab.data.interruption import in_thread
 from agentlab.data.opening import open_dataset
 from agentlab.data.options import ReadOptions
 from agentlab.data.query import span
+from agentlab.data.query.table import json_value
 from agentlab.data.targets import read_targets
 from agentlab.errors import ExitCode, Stopped, UserError
 from agentlab.figures.escaping import escape

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from rich.cells import cell_len, set_cell_size
 
-from agentlab.api.queries import QueryTable
 from agentlab.data.query import Row
+from agentlab.data.query.table import QueryTable
 from agentlab.data.query.wording import describe, key_name, measure_name, phrase, value_text
 from agentlab.figures.escaping import one_line
 from agentlab.figures.formatting import format_money, format_number
