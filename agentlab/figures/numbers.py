@@ -12,6 +12,8 @@ PERCENT = "%"
 
 _SCALES = {
     3: r"k|thousands?|mille|milliers?",
+    5: r"lakhs?|lacs?",
+    7: r"crores?|(?-i:Cr)",
     6: r"(?-i:M)|mn|mio|millions?",
     9: r"mds?|mrd|bn|(?-i:B)|billions?|milliards?",
 }

@@ -39,8 +39,9 @@ def check_report(markdown: str, dataset: Dataset) -> Check:
     frames = find_frames(passages, names, language_of(markdown, "fr"))
     stating = [frame for frame in frames if not is_a_proposal(frame)]
     with_figures = [frame for frame in stating if frame.own.figure]
-    claims = _judge_figures(with_figures, answers)
-    claims, other_reading = _under_other_readings(claims, with_figures, dataset)
+    was_cleaned = any(frame.own.has("cleaning") for frame in stating)
+    claims = _judge_figures(with_figures, answers, was_cleaned)
+    claims, other_reading = _under_other_readings(claims, with_figures, dataset, was_cleaned)
     claims = list(_with_slips(claims, with_figures, answers))
     if other_reading is None:
         claims += filter(None, (judge_words(frame, answers) for frame in stating))
@@ -48,10 +49,12 @@ def check_report(markdown: str, dataset: Dataset) -> Check:
     return Check(tuple(sorted(once_each.values(), key=lambda claim: claim.start)), other_reading)
 
 
-def _judge_figures(frames: list[Frame], answers: Answers) -> list[Claim]:
+def _judge_figures(frames: list[Frame], answers: Answers, was_cleaned: bool) -> list[Claim]:
     """A verified figure shows how to read its neighbours in the same column, list or paragraph."""
     judged: list[Judgement] = [
-        judge_figure(frame, frame.own.figure, answers) for frame in frames if frame.own.figure
+        judge_figure(frame, frame.own.figure, answers, was_cleaned=was_cleaned)
+        for frame in frames
+        if frame.own.figure
     ]
     confirmed = {
         _reading_among_neighbours(frame, each.claim)
@@ -102,11 +105,11 @@ def _other_readings(dataset: Dataset) -> Iterator[tuple[str, Dataset]]:
 
 
 def _under_other_readings(
-    claims: list[Claim], frames: list[Frame], dataset: Dataset
+    claims: list[Claim], frames: list[Frame], dataset: Dataset, was_cleaned: bool
 ) -> tuple[list[Claim], str | None]:
     wrong = [index for index, claim in enumerate(claims) if claim.verdict == "wrong"]
     for wording, variant in _other_readings(dataset) if wrong else ():
-        others = _judge_figures(frames, Answers(variant))
+        others = _judge_figures(frames, Answers(variant), was_cleaned)
         fitting = [index for index in wrong if others[index].verdict == "verified"]
         counts = [sum(claim.verdict == "verified" for claim in each) for each in (claims, others)]
         is_the_authors = counts[1] > counts[0] and 2 * counts[1] > counts[0] + len(wrong)

@@ -167,7 +167,7 @@ def _without_plain_brackets(mentions: list[Mention]) -> list[Mention]:
             is_aside = outside.ends_with("figure") and inside.without("date", "within").mentions
             opened = None
             if not inside.has("figure") and not is_aside:
-                if outside.ends_with("unknown") and inside.opens_with("member"):
+                while outside.ends_with("unknown") and inside.opens_with("member"):
                     outside.mentions.pop()  # `Speakers (Enceintes)` names the member twice.
                 kept = outside.mentions + inside.mentions
                 continue
@@ -185,7 +185,7 @@ def _one_figure_each(clause: Clause) -> Iterator[Clause]:
             mention = clause.mentions[index]
             if mention.names_a_measure or mention.is_a(*_DESCRIBING):
                 cut = index + 1
-            elif not mention.is_a("within", "of", "article", "per"):
+            elif not mention.is_a("within", "of", "article", "per", "total", "distinct"):
                 break
         cuts.append(cut)
     for start, end in pairwise([*cuts, len(clause.mentions)]):
@@ -195,11 +195,12 @@ def _one_figure_each(clause: Clause) -> Iterator[Clause]:
 def _rejoined(clauses: list[Clause]) -> list[Clause]:
     """A label goes with its value, and a trailing `compared to 2024` with its figure."""
     joined: list[Clause] = []
-    for clause in clauses:
+    for clause, following in zip(clauses, [*clauses[1:], Clause()], strict=False):
         last = joined[-1] if joined else Clause()
         stands_alone = clause.measures and clause.subjects
         is_labelled = clause.opener in ("colon", "dash") and not last.figure and not stands_alone
-        is_trailing = not clause.figure and clause.opener == "comma" and last.figure
+        has_its_figure = clause.figure or (following.opener == "opens" and following.figure)
+        is_trailing = not has_its_figure and clause.opener == "comma" and last.figure
         is_its_value = clause.opener == "opens" and len(clause.without("hedge").mentions) == 1
         if is_its_value and clause.figure and not last.has("figure", "unknown", "imperative"):
             is_labelled = len(last.all("member")) < 2 and not last.has("than", "rise", "fall")

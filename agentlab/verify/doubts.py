@@ -8,7 +8,7 @@ from agentlab.verify.mentions import Mention
 from agentlab.verify.naming import Naming
 from agentlab.verify.questions import NotUnderstood
 
-_UNCLEAR = ("unknown", "narrowing", "excluding", "few")
+_UNCLEAR = ("unknown", "narrowing", "cleaning", "excluding", "few")
 _VERB_ENDINGS = ("ed", "ing", "ent", "ant", "er")
 _SAYS_NOTHING = (
     "figure",
@@ -59,6 +59,12 @@ def may_be_narrowed(frame: Frame, naming: Naming) -> bool:
     own, sentence = frame.own, frame.sentence
     if naming.is_doubtful or own.has("vague") or _may_have_an_unread_subject(frame):
         return True
+    if _can_spare_a_word(own) and own.has("unknown"):
+        return True
+    if own.has("together") and sentence.has("member") and len(own.all("member")) < 2:
+        return True
+    if not sentence.subjects and _awaits_a_subject(frame, naming):
+        return True
     if any(clause.has("narrowing") and not clause.figure for clause in frame.earlier):
         return True
     for following in frame.later[:1]:
@@ -74,6 +80,9 @@ def may_be_narrowed(frame: Frame, naming: Naming) -> bool:
 
 def _unclear_in_own(own: Clause) -> list[Mention]:
     unclear = [*own.all(*_UNCLEAR), *_thresholds(own)]
+    if _can_spare_a_word(own):
+        restricting = set(_qualifiers(own))
+        unclear = [word for word in unclear if word in restricting or not word.is_a("unknown")]
     members = own.all("member")
     colons = own.before(members[0]).all("colon") if members else []
     if not colons:
@@ -85,11 +94,18 @@ def _unclear_in_own(own: Clause) -> list[Mention]:
     return [word for word in unclear if word not in harmless]
 
 
+def _can_spare_a_word(own: Clause) -> bool:
+    """With the measure named, an unknown word that qualifies nothing cannot change a total."""
+    is_a_change = own.has("by", "than", "rise", "fall", "year_on_year")
+    return bool(own.measures and own.figure) and not is_a_change and not own.has("colon")
+
+
 def _unclear_earlier(frame: Frame) -> Iterator[Mention]:
     """Back to the clause that names the subject."""
     for clause in frame.earlier:
         is_fronted = clause.opens_with("within", "narrowing", "excluding")
-        if is_fronted or not frame.own.has("member"):
+        is_leant_on = not frame.own.has("member") and (not frame.own.measures or clause.figure)
+        if is_fronted or is_leant_on:
             yield from _qualifiers(clause)
             yield from _thresholds(clause)
             yield from clause.all("excluding")
@@ -106,7 +122,7 @@ def _conditions(frame: Frame) -> Iterator[Mention]:
 
 
 def _is_about_each(own: Clause) -> bool:
-    if not own.has("each"):
+    if not any(word.text.lower() != "all" for word in own.all("each", "every")):
         return False
     names_a_group = own.has("dimension", "column") and not own.has("member", "mean", "colon")
     return names_a_group or len(own.all("member")) > 1
@@ -125,6 +141,15 @@ def _may_have_an_unread_subject(frame: Frame) -> bool:
         if clause.has(*_UNCLEAR, "vague", "foreign"):
             return True
     return False
+
+
+def _awaits_a_subject(frame: Frame, naming: Naming) -> bool:
+    """As in "product revenue: $5", or "784 orders (39%) lose money"."""
+    own = frame.own
+    groups = [word for word in own.all("dimension", "weekday") if word is not naming.word]
+    if groups and not own.has("per", "each", "every", "spans", "top", "bottom"):
+        return True
+    return any(clause.opener == "closes" and not clause.figure for clause in frame.later[:2])
 
 
 def _narrows(title: Clause, *, has_member: bool) -> bool:
@@ -157,6 +182,9 @@ def _qualifiers(clause: Clause, *, is_a_title: bool = False) -> Iterator[Mention
         follows_a_preposition = index > 0 and words[index - 1].is_a("within", "of", "from")
         describes_a_measure = neighbours[-1].names_a_measure
         describes_a_member = any(each.is_a("member") for each in neighbours) and not is_a_verb
+        follows_a_noun = index > 0 and (words[index - 1].names_a_measure or words[index - 1].figure)
+        if follows_a_noun and clause.figure and not is_a_verb:
+            yield word
         is_the_subject = index == 0 and not (is_a_verb or is_a_title or clause.has("member"))
         if follows_a_preposition or describes_a_measure or describes_a_member or is_the_subject:
             yield word

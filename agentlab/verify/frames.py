@@ -51,6 +51,15 @@ def _states_an_amount(heading: Frame) -> bool:
     return not figure.figure.number.is_bare or heading.own.before(figure).has("colon")
 
 
+def _with_leaders_as_members(clause: Clause) -> Clause:
+    """In "the top 5 products make 80%", and not in "top 5 products: lamps make 20%"."""
+    if clause.has("member") or not any(number.is_percent for number in clause.numbers):
+        return clause
+    member = frozenset({"member", "vague"})
+    mentions = [replace(m, cues=member) if m.is_a("leaders") else m for m in clause.mentions]
+    return Clause(mentions, clause.opener)
+
+
 class _Section:
     def __init__(self, names: Names, lang: Language) -> None:
         self.names, self.lang = names, lang
@@ -97,7 +106,7 @@ class _Section:
             return
         for version in respective_versions(mentions):
             clauses = split_clauses([*(label + colon()).mentions, *version] if label else version)
-            for index, own in enumerate(clauses):
+            for index, own in enumerate(map(_with_leaders_as_members, clauses)):
                 earlier = [*reversed(clauses[:index]), *blank.earlier]
                 yield replace(blank, own=own, earlier=earlier, later=clauses[index + 1 :])
 
@@ -117,9 +126,13 @@ class _Section:
             is_a_name = other.subjects and not other.has("unknown", "narrowing")
             if not other.figure and (index < cell.column or is_a_name):
                 label += other.without("opens", "closes")
+        header = headers[cell.column]
+        names_its_measure = label.measures or any(word.column for word in label.mentions)
+        if names_its_measure and len(header.mentions) == 1 and header.has("sales"):
+            header = Clause()  # The `Value` of a table of indicators.
         corner = Clause(headers[0].all("date")) if cell.column else Clause()
         if len(cells[cell.column].mentions) > 2:
-            yield from self._sentence(blank, label + corner + headers[cell.column])
+            yield from self._sentence(blank, label + corner + header)
             return
         for unit_text in (cell.headers[cell.column], cell.row[0] if cell.column else ""):
             figure = in_unit(figure, unit_text)
@@ -130,7 +143,7 @@ class _Section:
             for index, other in enumerate(cells[: cell.column])
             if other.figure
         ]
-        own = label + corner + colon() + headers[cell.column] + colon() + value
+        own = label + corner + colon() + header + colon() + value
         is_share = own.has("share", "rise", "change")
         yield replace(blank, own=own, earlier=on_the_left[::-1] if is_share else [])
 

@@ -43,7 +43,9 @@ def find_measures(
     elif word.is_a(*COUNTED):
         yield from _counts(word, dataset)
     elif word.column and (word.names_a_key or not word.holds_numbers):
-        is_asked = naming.words.has("count", "distinct", "total") and not naming.words.has("member")
+        is_asked = naming.words.has("count", "distinct", "total", "spans") and not naming.words.has(
+            "member"
+        )
         distinct = Measure("distinct", word.column.name)
         yield Option(distinct, Fit.PLAIN if is_asked else Fit.PLAUSIBLE)
         yield Option(ROWS, Fit.STRAINED)
@@ -68,8 +70,7 @@ def _counts(word: Mention, dataset: Dataset) -> Iterator[Option[Measure]]:
         yield Option(Measure("sum", word.column.name), Fit.PLAUSIBLE)
     if word.is_a("customers"):
         yield Option(CUSTOMERS)
-        # Where no customer is named, authors call each row one.
-        yield Option(ROWS, Fit.STRAINED if "customer" in dataset.roles else Fit.PLAUSIBLE)
+        yield Option(ROWS, Fit.PLAUSIBLE)  # Many authors call each row a customer.
     elif word.is_a("orders"):
         yield Option(_orders(dataset))
         yield Option(ROWS, Fit.STRAINED)
@@ -85,10 +86,12 @@ def _loose_counts(
     is_whole = number is None or (number.is_bare and number.value % 1 == 0)
     if word.is_a("sales", "sold") and (is_whole or (number and number.is_percent)):
         fit = Fit.PLAUSIBLE if number and number.is_bare else Fit.STRAINED
+        if number and number.is_bare and word.column is None and word.is_a("sales"):
+            fit = Fit.PLAIN
         for measure in (UNITS, ROWS, _orders(dataset), REVENUE):
             yield Option(measure, fit)
     if word.is_a("units") and is_whole:
-        yield Option(ROWS, Fit.PLAUSIBLE)
+        yield Option(ROWS, Fit.PLAUSIBLE if "units" in dataset.roles else Fit.PLAIN)
         yield Option(_orders(dataset), Fit.PLAUSIBLE)
 
 
@@ -103,7 +106,8 @@ def _amounts(naming: Naming, dataset: Dataset) -> Iterator[Option[Measure]]:
     term = term or "revenue"
     # `Shipping Cost` is its own column, and not the cost.
     fit = Fit.PLAIN if word.column is None or _terms_in(word.text) else Fit.STRAINED
-    if term == "discount" and not naming.words.has("mean", "median", "total"):
+    says_how = naming.words.has("mean", "median", "total") or " " in word.text
+    if term == "discount" and not says_how:
         fit = min(fit, Fit.PLAUSIBLE)  # "A 20% discount" is a level of discount, not their total.
     for measure in _SEVERAL_MEANINGS.get(term, [Measure(term)]):
         yield Option(measure, fit)
@@ -126,7 +130,9 @@ def _columns_named(term: str, dataset: Dataset) -> Iterator[str]:
 
 
 def _terms_in(name: str) -> frozenset[str]:
-    keys = tuple(key for key in keys_of(name) if key not in ("total", "usd", "eur"))
+    keys = tuple(
+        key for key in keys_of(name) if key.isalnum() and key not in ("total", "usd", "eur")
+    )
     return vocabulary("fr").cues.get(keys, frozenset())
 
 

@@ -51,6 +51,16 @@ class Names:
                 if found and key not in self.members:
                     self.members[key] = found
 
+    def column_for(self, noun: str) -> Column | None:
+        """The column that the recipe takes for the products or the customers."""
+        roles = {
+            "product": "product",
+            "produit": "product",
+            "customer": "customer",
+            "client": "customer",
+        }
+        return self.dataset.roles.get(roles.get(name_key(noun), ""))
+
     def is_a_code(self, column: Column, digits: str) -> bool:
         """Whether the number names something in this column, as in `Store 14`."""
         if column.kind == "text":

@@ -129,7 +129,7 @@ def _counted_noun(clause: Clause) -> Mention | None:
     if not counters:
         return None
     beside = nouns_after(clause, counters[0]) or clause.before(counters[0]).mentions[-1:]
-    nouns = [word for word in beside if word.names_a_measure or word.is_a("column", "dimension")]
+    nouns = [word for word in beside if word.names_a_measure or word.column or word.names_a_key]
     return nouns[-1] if nouns else [*clause.all(*COUNTED), counters[0]][0]
 
 
@@ -141,7 +141,7 @@ def _of_things(clause: Clause) -> Mention | None:
         return implied("units", "sold")
     if counted:
         return _nearest(clause, counted)
-    nouns = clause.all("column", "dimension")
+    nouns = [word for word in clause.mentions if word.column or word.is_a("dimension")]
     return nouns[-1] if nouns and clause.has("total") and not clause.has("member", "by") else None
 
 

@@ -3,10 +3,12 @@
 from dataclasses import replace
 from decimal import Decimal
 
+from agentlab.data.query import REVENUE, WEEKDAYS, TimeUnit
 from agentlab.figures.numbers import Number, stated_unit
 from agentlab.verify.figures import Bound
-from agentlab.verify.mentions import Mention
+from agentlab.verify.mentions import Labels, Mention
 from agentlab.verify.names import Names
+from agentlab.verify.questions import Scope
 
 
 def settle_numbers(mentions: list[Mention], names: Names) -> list[Mention]:
@@ -14,9 +16,21 @@ def settle_numbers(mentions: list[Mention], names: Names) -> list[Mention]:
     for mention, following in zip(mentions, [*mentions[1:], None], strict=False):
         if mention.figure is not None:
             settled.append(_settled(mention, settled, following, names))
+        elif mention.is_a("weekday") and _means_working_days(settled, following):
+            labels: Labels = {TimeUnit.WEEKDAY: WEEKDAYS[:5]}
+            settled.append(replace(mention, cues=frozenset({"member"}), labels=labels))
         elif not (settled and _is_a_plus_after(settled[-1], mention)):
             settled.append(mention)
     return settled
+
+
+def _means_working_days(earlier: list[Mention], following: Mention | None) -> bool:
+    """In `weekday sales` and `on weekdays`, unlike `sales by weekday`."""
+    if earlier and earlier[-1].is_a("by", "per", "each", "top", "bottom"):
+        return False
+    return bool(earlier and earlier[-1].text == "on") or bool(
+        following and following.names_a_measure
+    )
 
 
 def _settled(
@@ -28,12 +42,28 @@ def _settled(
     if number.is_bare:
         if member := _numbered_member(earlier, mention, names):
             return member
+        if leaders := _leaders(mention, before, following, names):
+            return leaders
         if cue := _cue_of_a_non_figure(number, before, following):
             return Mention(mention.start, mention.end, mention.text, frozenset({cue}))
     bound = _bound(before) if before else None
     if following and _is_a_plus_after(mention, following):
         bound = "over"
     return replace(mention, figure=replace(mention.figure, bound=bound))
+
+
+def _leaders(
+    count: Mention, before: Mention | None, noun: Mention | None, names: Names
+) -> Mention | None:
+    """`The top 5 products`, if they lead by revenue. As they may not, they are never accused."""
+    if not (before and before.is_a("top") and noun and count.text.isdigit()):
+        return None
+    column = noun.column or names.column_for(noun.text)
+    if column is None or column.kind != "text":
+        return None
+    leaders = tuple(names.answers.by_label(REVENUE, Scope(), column.name))[: int(count.text)]
+    cues = frozenset({"few", "leaders"})
+    return Mention(count.start, count.end, count.text, cues, labels={column.name: leaders})
 
 
 def _cue_of_a_non_figure(

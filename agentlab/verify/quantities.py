@@ -64,7 +64,7 @@ class _StatisticReader:
         elif words.has("mean") or (words.has("per") and self.per is not None):
             yield from self._of("mean", measure, Fit.PLAIN)
             yield Option(Quantity(measure), Fit.STRAINED)
-        elif self.frame.own.figure and self.frame.sentence.has("ranges"):
+        elif self.frame.own.figure and sum(self.frame.earlier[:1], self.frame.own).has("ranges"):
             yield from self._of("min", measure, Fit.PLAUSIBLE)
             yield from self._of("max", measure, Fit.PLAUSIBLE)
         elif self._is_an_extreme():

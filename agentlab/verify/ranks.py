@@ -39,7 +39,7 @@ def _judge_rank(frame: Frame, answers: Answers) -> Claim | None:
     members, dates = own.all("member"), own.all("date")
     parts_of_a_year = [date for date in dates if date.when and not date.when.is_year]
     subjects = members + parts_of_a_year
-    if len(subjects) != 1 or own.has("each", "fall") or frame.passage.kind == "cell":
+    if len(subjects) != 1 or own.has("each", "every", "fall") or frame.passage.kind == "cell":
         return None
     wordless = replace(frame, own=own.without("figure"))
     kind: Kind = "growth" if own.has("rise") else "level"
@@ -93,9 +93,11 @@ def _judge_direction(frame: Frame, answers: Answers) -> Claim | None:
     word = own.all("rise", "fall")[0]
     every = [noun.column.name for noun in own.mentions if noun.column and not noun.holds_numbers]
     outcomes: list[Outcome] = []
-    for option in _questions(replace(frame, own=own.without("each")), "direction", answers):
+    for option in _questions(
+        replace(frame, own=own.without("each", "every")), "direction", answers
+    ):
         questions = [option.value]
-        if own.has("each") and every:
+        if own.has("each", "every") and every:
             scope = option.value.scope.with_members({every[0]: ()})
             questions = [
                 q for _, q in _rivals(replace(option.value, scope=scope), every[0], answers)

@@ -19,7 +19,7 @@ from agentlab.verify.vocabulary import Word, split_words, vocabulary
 
 _LONGEST_NAME = 14
 # Words with only these cues are rare enough in reports to be taken for a label spelt alike.
-_RARE_CUES = {"narrowing", "numbered", "imperative"}
+_RARE_CUES = {"narrowing", "numbered", "imperative", "cleaning"}
 _SIGNS = {
     "(": "opens",
     "[": "opens",
@@ -143,7 +143,7 @@ class _Scanner:
             return _SIGNS.get(key, "neutral")
         if key in self.names.goods:
             return "goods"
-        is_known = self.vocabulary.is_neutral(key) or key in self.names.topic
+        is_known = len(key) == 1 or self.vocabulary.is_neutral(key) or key in self.names.topic
         return "neutral" if is_known else "unknown"
 
     def _named(self, run: list[Word], cues: frozenset[str]) -> Mention | None:

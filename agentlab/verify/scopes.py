@@ -19,12 +19,17 @@ def member_options(frame: Frame, own: Clause) -> list[Option[Scope]]:
     for labels in label_choices(own):
         scope = Scope().with_members(labels)
         options += _with_inherited(scope, frame, own)
-    return [_unless_added_up(option, own) for option in options]
+    return [_unless_added_up(option, frame, own) for option in options]
 
 
-def _unless_added_up(option: Option[Scope], own: Clause) -> Option[Scope]:
+def _unless_added_up(option: Option[Scope], frame: Frame, own: Clause) -> Option[Scope]:
     """A figure beside several members may be about each, or about either."""
-    is_a_union = any(len(labels) > 1 for labels in option.value.labels.values())
+    groups = [
+        labels for member in frame.sentence.all("member") for labels in member.labels.values()
+    ]
+    is_a_union = any(
+        len(labels) > 1 and labels not in groups for labels in option.value.labels.values()
+    )
     is_added_up = own.has("total", "share") and own.has("member") and not own.has("than")
     return (
         replace(option, fit=min(option.fit, Fit.PLAUSIBLE))
@@ -81,9 +86,9 @@ def _donors(frame: Frame, own: Clause, *, has_members: bool) -> Iterator[tuple[C
         own.opener == "figure" and own.has("total") and not own.measures
     )
     for whole in frame.earlier:
-        clause = (
-            whole.before(whole.all("than")[0]) if whole.has("than") and not whole.figure else whole
-        )
+        # In "A beat B, with $5", the figure is A's. In "ahead of B ($4)", it is B's.
+        is_a_duel = whole.has("than") and not whole.figure and own.opener != "opens"
+        clause = whole.before(whole.all("than")[0]) if is_a_duel else whole
         if not clause.has("member"):
             continue
         if is_overall or (has_members and not clause.opens_with("within")):

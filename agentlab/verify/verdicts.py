@@ -21,7 +21,9 @@ from agentlab.verify.wording import describe
 
 # With fewer, a figure matches one of many readings by chance.
 _TELLING_DIGITS = 3
+# Distances are the gap over the sum: 0.025 is a gap of about 5 %.
 _FAR = Decimal("0.99")
+_WITHIN_A_CLEANING = Decimal("0.025")
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,9 @@ def blank_claim(frame: Frame, mention: Mention) -> Claim:
     return Claim(passage.line_at(mention.start), mention.text, start, end, sentence)
 
 
-def judge_figure(frame: Frame, mention: Mention, answers: Answers) -> Judgement:
+def judge_figure(
+    frame: Frame, mention: Mention, answers: Answers, *, was_cleaned: bool
+) -> Judgement:
     assert mention.figure
     claim, number = blank_claim(frame, mention), mention.figure.number
     currency = answers.dataset.currency
@@ -51,7 +55,7 @@ def judge_figure(frame: Frame, mention: Mention, answers: Answers) -> Judgement:
         options = Reader(frame, naming, answers).questions(kinds, number)
     except NotUnderstood as reason:
         return Judgement(replace(claim, reason=str(reason)))
-    trial = _Trial(frame, mention, mention.figure, answers, claim)
+    trial = _Trial(frame, mention, mention.figure, answers, claim, was_cleaned)
     return trial.judge(options, may_accuse=not may_be_narrowed(frame, naming))
 
 
@@ -67,6 +71,8 @@ class _Trial:
     figure: Figure
     answers: Answers
     claim: Claim
+    was_cleaned: bool
+    """The report says that it left rows out, which may explain a small gap."""
 
     def judge(self, options: list[Option[Question]], *, may_accuse: bool) -> Judgement:
         mismatches: list[tuple[Option[Question], Decimal]] = []
@@ -96,6 +102,9 @@ class _Trial:
         accusation = self._accusation(best.value, truth)
         # A bare 0.45 beside a total of millions is some other number.
         is_comparable = not self.figure.number.is_bare or self._distance(truth) < _FAR
+        if self.was_cleaned and self._distance(truth) < _WITHIN_A_CLEANING:
+            reason = f"it is close to the {describe(best.value)}, and the report cleaned its data"
+            return Judgement(replace(self.claim, reason=reason), accusation)
         if may_accuse and is_comparable and best.fit is Fit.PLAIN:
             return Judgement(accusation)
         reason = f"it is not the {describe(best.value)}, but the words may mean something else"

@@ -3,7 +3,8 @@
     python -m tests.benchmarks.checker LABELS FOLDER
 
 LABELS is one of `data/published-reports-*.jsonl`. FOLDER holds a clone of each repository that
-they name, as `OWNER/NAME`. Each true figure is also corrupted, alone, by a seeded 8 to 40 %.
+they name, as `OWNER/NAME`. Each true figure is also corrupted by a seeded 8 to 40 %, one in
+three at a time. `--list` prints the figures that did not get their verdict.
 """
 
 import json
@@ -20,6 +21,8 @@ from agentlab.data.options import ReadOptions
 from agentlab.errors import UserError
 from agentlab.resources import read_text
 from agentlab.verify import check_text
+
+TURNS = 3
 
 
 def extract(clones, entry, key, folder):
@@ -61,6 +64,14 @@ def claim_at(claims, span):
     return next((claim for claim in claims if claim.start < span[1] and span[0] < claim.end), None)
 
 
+def judge_corrupted(markdown, labelled, dataset, dice):
+    for label, (start, end) in labelled:
+        markdown = markdown[:start] + corrupted(label["figure"], dice) + markdown[end:]
+    claims = check_text(markdown, dataset) if labelled else ()
+    for label, span in labelled:
+        yield "corrupted", claim_at(claims, span), label
+
+
 def judge(entry, clones):
     """Yields the group of each figure, its claim if there is one, and its line."""
     with tempfile.TemporaryDirectory() as folder:
@@ -76,17 +87,11 @@ def judge(entry, clones):
         try:
             with open_dataset([str(data)], ReadOptions(**options)) as dataset:
                 claims = check_text(markdown, dataset)
-                for label, (start, end) in labelled:
-                    yield str(label["truth"]).lower(), claim_at(claims, (start, end)), label
-                    if label["truth"] and "--as-written" not in sys.argv:
-                        spoilt = (
-                            markdown[:start] + corrupted(label["figure"], dice) + markdown[end:]
-                        )
-                        yield (
-                            "corrupted",
-                            claim_at(check_text(spoilt, dataset), (start, end)),
-                            label,
-                        )
+                for label, span in labelled:
+                    yield str(label["truth"]).lower(), claim_at(claims, span), label
+                true = [each for each in labelled if each[0]["truth"]]
+                for turn in range(TURNS):
+                    yield from judge_corrupted(markdown, true[turn::TURNS], dataset, dice)
         except UserError as error:
             print(f"{entry['repo']}: the data was refused: {error}", file=sys.stderr)
             for label, _ in labelled:
