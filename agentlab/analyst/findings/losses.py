@@ -225,6 +225,8 @@ def _discount_finding(
         ),
     ]
     labels = [each.label for each in explained if each.breakdown is explained[0].breakdown]
+    if len(labels) == 1:
+        labels = [words.member(explained[0].breakdown.name, labels[0])]
     if labels:
         phrase = "finding.discount_explains" + ("_several" if len(labels) > 1 else "")
         sentences.append(words(phrase, members=words.enumeration(labels[:_MOST_MEMBERS])))

@@ -211,9 +211,10 @@ def _most_uneven_split(
     """The change by member, for the column whose main mover most exceeds its share of the sales."""
     now, base = timeline.within(comparison.period), timeline.within(comparison.base)
     splits = []
-    for breakdown in search.breakdowns:
-        if breakdown.count > _MOST_MEMBERS_TO_BLAME:
-            continue
+    readable = [each for each in search.breakdowns if each.count <= _MOST_MEMBERS_TO_BLAME]
+    # A product or a region explains a change better than a mode of shipping does.
+    telling = [each for each in readable if each.name in search.words.nouns]
+    for breakdown in telling or readable:
         panel = search.survey.panel(breakdown)
         was = panel.members.revenue[:, base].sum(axis=1)
         changes = panel.members.revenue[:, now].sum(axis=1) - was
