@@ -18,7 +18,7 @@ MOST_LABELS = 20_000
 
 _MOST_LEVELS = 100
 _BRACKETS = re.compile(r"\s*[(\[].*?[)\]]")
-_SAYS_NOTHING = {"id", "name", "nom", "code", "usd", "eur", "gbp", "inr", "the", "total"}
+_SAYS_NOTHING = {"id", "key", "name", "nom", "code", "usd", "eur", "gbp", "inr", "the", "total"}
 
 
 def name_key(text: str) -> str:
@@ -67,7 +67,9 @@ class Names:
             return digits in self.labels[column.name]
         cues = vocabulary("en").cues.get(keys_of(column.name), frozenset())
         cues |= vocabulary("fr").cues.get(keys_of(column.name), frozenset())
+        roles = (self.dataset.roles.get(role) for role in ("customer", "product"))
         is_a_key = "dimension" in cues or "id" in keys_of(column.name)
+        is_a_key = is_a_key or column in (*self.dataset.breakdowns, *roles)
         return is_a_key and digits in self.answers.by_label(ROWS, Scope(), column.name)
 
     def level_of(self, column: Column, number: Number) -> str | None:

@@ -46,6 +46,11 @@ def label_choices(clause: Clause) -> list[Labels]:
         or list(member.labels.items())
         for member in clause.all("member")[:6]
     ]
+    # Labels that differ only in punctuation are found together, yet may be meant one at a time.
+    candidates = [
+        [*each, *((key, (label,)) for key, labels in each if len(labels) > 1 for label in labels)]
+        for each in candidates
+    ]
     choices = []
     for combination in product(*(each[:3] for each in candidates)):
         choice: Labels = {}
