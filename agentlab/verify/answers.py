@@ -51,6 +51,9 @@ class Answers:
     def level(self, quantity: Quantity, scope: Scope) -> Decimal | None:
         if quantity.over is not None and quantity.statistic is not None:
             totals = self.by_label(quantity.measure, scope, quantity.over).values()
+            if quantity.with_empty and totals:
+                everyone = Scope().during(*scope.periods)
+                return sum(totals, Decimal(0)) / len(self.by_label(ROWS, everyone, quantity.over))
             return _STATISTICS[quantity.statistic](totals) if totals else None  # type: ignore[operator]
         if quantity.statistic == "mean":
             total, rows = (self.level(Quantity(each), scope) for each in (quantity.measure, ROWS))

@@ -183,6 +183,9 @@ def _one_figure_each(clause: Clause) -> Iterator[Clause]:
         cut = first + 1
         for index in range(first + 1, second):
             mention = clause.mentions[index]
+            has_its_member = Clause(clause.mentions[cuts[-1] : first]).has("member")
+            if index == first + 1 and mention.is_a("member") and has_its_member:
+                break  # "North 5 South 6".
             if mention.names_a_measure or mention.is_a(*_DESCRIBING):
                 cut = index + 1
             elif not mention.is_a("within", "of", "article", "per", "total", "distinct"):

@@ -67,7 +67,7 @@ def _basket(dataset: Dataset) -> Option[Measure]:
 
 def _counts(word: Mention, dataset: Dataset) -> Iterator[Option[Measure]]:
     if word.holds_numbers and word.column:
-        yield Option(Measure("sum", word.column.name), Fit.PLAUSIBLE)
+        yield Option(Measure("sum", word.column.name))
     if word.is_a("customers"):
         yield Option(CUSTOMERS)
         yield Option(ROWS, Fit.PLAUSIBLE)  # Many authors call each row a customer.

@@ -107,13 +107,18 @@ def _in_clause(clause: Clause, number: Number | None) -> Mention | None:
     free = Clause([word for word in clause.mentions if word not in divisors])
     amounts = [word for word in free.measures if not word.names_a_key and not word.is_a(*COUNTED)]
     if number and number.currency:
-        return _of_money(clause, [word for word in amounts if not word.is_a("units")])
+        return _of_money(clause, [word for word in amounts if not _is_units(word)])
     if counted := _counted_noun(free):
         return counted
     margins = [word for word in amounts if word.is_a("margin")]
     if margins and number and number.is_percent:
         return margins[0]
     return _nearest(clause, amounts) if amounts else _of_things(free)
+
+
+def _is_units(word: Mention) -> bool:
+    """`Unit Cost` is not."""
+    return word.is_a("units") and not word.is_a("cost", "price", "profit", "revenue", "sales")
 
 
 def _of_money(clause: Clause, amounts: list[Mention]) -> Mention | None:

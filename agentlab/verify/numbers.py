@@ -6,7 +6,7 @@ from decimal import Decimal
 from agentlab.data.query import REVENUE, WEEKDAYS, TimeUnit
 from agentlab.figures.numbers import Number, stated_unit
 from agentlab.verify.figures import Bound
-from agentlab.verify.mentions import Labels, Mention
+from agentlab.verify.mentions import Labels, Mention, implied
 from agentlab.verify.names import Names
 from agentlab.verify.questions import Scope
 
@@ -21,7 +21,24 @@ def settle_numbers(mentions: list[Mention], names: Names) -> list[Mention]:
             settled.append(replace(mention, cues=frozenset({"member"}), labels=labels))
         elif not (settled and _is_a_plus_after(settled[-1], mention)):
             settled.append(mention)
-    return settled
+    return _with_ranges_set_aside(settled)
+
+
+def _with_ranges_set_aside(mentions: list[Mention]) -> list[Mention]:
+    """Neither figure of `45–50%` is the value, and the 5 of `5 of 15 products` is some of them."""
+    unclear = set()
+    padded = [*mentions, implied("stop"), implied("stop")]
+    for first, link, last in zip(padded, padded[1:], padded[2:], strict=False):
+        if first.figure and link.figure and link.start - first.end <= 1:
+            unclear |= {first, link}
+        elif first.figure and last.figure and link.is_a("dash") and last.start - first.end <= 3:
+            unclear |= {first, last}
+        elif first.figure and last.figure and link.is_a("of") and first.figure.number.is_bare:
+            unclear.add(first)
+    return [
+        replace(each, cues=each.cues | {"narrowing"}) if each in unclear else each
+        for each in mentions
+    ]
 
 
 def _means_working_days(earlier: list[Mention], following: Mention | None) -> bool:

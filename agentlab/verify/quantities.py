@@ -79,6 +79,8 @@ class _StatisticReader:
             return
         if self.per is not None:
             yield Option(Quantity(measure, statistic, self.per), fit)
+            if statistic == "mean" and isinstance(self.per, TimeUnit):
+                yield Option(Quantity(measure, statistic, self.per, with_empty=True), fit)
             fit = min(fit, Fit.PLAUSIBLE)
         if column := column_of(measure, self.dataset):
             yield Option(Quantity(Measure(statistic, column)), fit)

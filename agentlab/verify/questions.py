@@ -61,6 +61,8 @@ class Quantity:
     measure: Measure
     statistic: Statistic | None = None
     over: Key | None = None
+    with_empty: bool = False
+    """Whether the months, say, in which only other members sold count as zeros."""
 
 
 @dataclass(frozen=True)

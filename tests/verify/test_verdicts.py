@@ -140,3 +140,22 @@ def test_a_correction_is_offered_only_where_the_figure_alone_is_at_fault(audio, 
 
 def test_a_dump_of_figures_is_left_unchecked(audio):
     assert set(verdicts("Nord 5 €, " * 3000, audio)) == {"unchecked"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Leeds accounts for ~50–60% of total revenue.",
+        "2 of 3 products generate most of the revenue.",
+        "14 orders (29%) are loss-making.",
+        "Duplicates were removed.\n\nTotal revenue: $15,120.55",
+        f"Revenue by town:\n\nLeeds {LEEDS.revenue.sum():.2f}\nYork 6975.52",
+    ],
+)
+def test_wordings_of_published_reports_are_not_accused(shop, text):
+    assert "wrong" not in verdicts(text, shop)
+
+
+def test_the_share_of_the_leaders_is_verified(shop):
+    share = 100 * SALES.groupby("product").revenue.sum().nlargest(2).sum() / SALES.revenue.sum()
+    assert verdicts(f"The top 2 products make up {share:.2f}% of revenue.", shop) == ["verified"]
