@@ -15,6 +15,20 @@ nox.options.sessions = ["lint", "types", "tests", "wheel"]
 ROOT = Path(__file__).parent
 BIN = Path(sys.executable).parent
 SECRETS = ("GEMINI_", "GOOGLE_", "OPENAI_", "ANTHROPIC_", "AGENTLAB_", "PRIX_JSON")
+BENCHMARKS = (
+    "commands",
+    "overhead",
+    "large_export",
+    "findings",
+    "dossier",
+    "corpus",
+    "faults",
+    "whatif",
+    "cost",
+    "statistics",
+    "choosing",
+    "recorder",
+)
 
 
 @nox.session
@@ -27,8 +41,10 @@ def lint(session: nox.Session) -> None:
 
 @nox.session
 def types(session: nox.Session) -> None:
-    """mypy --strict on the source."""
-    session.run(BIN / "mypy", "--strict")
+    """mypy --strict on the source, as each system would see it."""
+    for platform in ("linux", "darwin", "win32"):
+        cache = f".mypy_cache/{platform}"
+        session.run(BIN / "mypy", "--strict", "--platform", platform, "--cache-dir", cache)
 
 
 @nox.session
@@ -63,10 +79,8 @@ def wheel(session: nox.Session) -> None:
 
 @nox.session
 def benchmarks(session: nox.Session) -> None:
-    """The figures of docs/measurements.md. Name some after `--` to run only those."""
-    scripts = sorted(ROOT.glob("tests/benchmarks/*.py"))
-    every = [script.stem for script in scripts if "\ndef main(" in script.read_text("utf-8")]
-    for name in session.posargs or every:
+    """The measurements that need no outside material. Name some after `--` to run only those."""
+    for name in session.posargs or BENCHMARKS:
         session.run(sys.executable, "-m", f"tests.benchmarks.{name}")
 
 

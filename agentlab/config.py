@@ -19,12 +19,12 @@ from pydantic_settings import (
 )
 
 from agentlab.errors import UserError
+from agentlab.language import Language as Language
 from agentlab.registry import Registry
 from agentlab.resources import SETTINGS_FILE, read_text
 
 Role = Literal["planner", "researcher", "writer", "analyst", "judge"]
 ROLES: tuple[Role, ...] = get_args(Role)
-Language = Literal["fr", "en"]
 OptionsT = TypeVar("OptionsT", bound=BaseModel)
 
 _ENV_PREFIX = "AGENTLAB_"

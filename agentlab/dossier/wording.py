@@ -1,6 +1,6 @@
 """The words that code puts in a dossier."""
 
-from agentlab.config import Language
+from agentlab.language import Language
 
 _WORDS: dict[Language, dict[str, str]] = {
     "fr": {

@@ -5,8 +5,8 @@ from decimal import ROUND_HALF_UP, Decimal
 
 from babel import dates, numbers
 
-from agentlab.config import Language
 from agentlab.figures.currencies import PRINTED_SIGNS
+from agentlab.language import Language
 
 _LOCALES: dict[Language, str] = {"fr": "fr", "en": "en_GB"}
 

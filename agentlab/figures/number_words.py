@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from agentlab.config import Language
 from agentlab.figures.text import fold
+from agentlab.language import Language
 
 _FROM_ZERO: dict[Language, str] = {
     "en": "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "

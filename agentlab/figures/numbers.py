@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from agentlab.config import Language
 from agentlab.figures import currencies
 from agentlab.figures.decimals import decimal_marks_of, parse_decimal
+from agentlab.language import Language
 
 PERCENT = "%"
 

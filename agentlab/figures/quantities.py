@@ -6,10 +6,10 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from agentlab.config import Language
 from agentlab.figures.number_words import find_spelled
 from agentlab.figures.numbers import PERCENT, Number, find_numbers
 from agentlab.figures.text import fold
+from agentlab.language import Language
 
 TIME = "time"
 MONTHS = "months"

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from agentlab.config import Language
+from agentlab.language import Language
 
 _ACCENTS = re.compile("[\u0300-\u036f\u00ad\u200b]")
 _TYPOGRAPHY = str.maketrans(

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
 
-from agentlab.config import Language
 from agentlab.figures.numbers import PERCENT, Number, find_numbers
 from agentlab.figures.text import fold
+from agentlab.language import Language
 
 # Spellings -> what is measured, and how many of its smallest unit.
 _MEASURES = {

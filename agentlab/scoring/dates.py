@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from agentlab.config import Language
 from agentlab.figures.text import fold
+from agentlab.language import Language
 
 _MONTHS = (
     "jan(?:uary|v|vier)?",

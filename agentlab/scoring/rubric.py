@@ -20,10 +20,11 @@ from pydantic import (
     model_validator,
 )
 
-from agentlab.config import Language, first_problem
+from agentlab.config import first_problem
 from agentlab.errors import UserError
 from agentlab.figures.terms import terms
 from agentlab.figures.text import detect_language, fold
+from agentlab.language import Language
 from agentlab.resources import read_text
 from agentlab.scoring.layouts import with_markdown_tables
 from agentlab.scoring.names import Names, words

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from agentlab.config import Language
 from agentlab.figures.text import fold
+from agentlab.language import Language
 from agentlab.scoring.amounts import Amount, amounts, figures, in_words, readings
 from agentlab.scoring.dates import dates
 from agentlab.scoring.names import Names, words

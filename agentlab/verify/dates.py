@@ -9,9 +9,9 @@ from functools import cache
 
 from babel.dates import get_month_names
 
-from agentlab.config import Language
 from agentlab.data.query import Period, TimeUnit
 from agentlab.figures.text import fold
+from agentlab.language import Language
 
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _AND_YEAR = rf"(?:,?[ -](?:of |de )?{_YEAR})?"

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Literal
 
-from agentlab.config import Language
 from agentlab.figures.formatting import format_number
 from agentlab.figures.numbers import Number
+from agentlab.language import Language
 
 Bound = Literal["over", "under", "about"]
 Agreement = Literal["agrees", "near", "differs"]

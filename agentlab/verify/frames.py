@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from itertools import groupby
 
-from agentlab.config import Language
 from agentlab.data.query import TimeUnit
 from agentlab.figures.markdown import Passage
+from agentlab.language import Language
 from agentlab.verify.clauses import Clause, colon, respective_versions, split_clauses
 from agentlab.verify.mentions import Labels, Mention
 from agentlab.verify.names import Names, name_key

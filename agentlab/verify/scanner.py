@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from babel.dates import get_day_names
 
-from agentlab.config import Language
 from agentlab.data.dataset import Column
 from agentlab.data.query import WEEKDAYS, TimeUnit
 from agentlab.figures.numbers import find_numbers
+from agentlab.language import Language
 from agentlab.verify.dates import find_dates
 from agentlab.verify.figures import Figure
 from agentlab.verify.mentions import MEASURE_CUES, Labels, Mention

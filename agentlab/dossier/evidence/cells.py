@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass, replace
 
-from agentlab.config import Language
 from agentlab.dossier.corpus import Excerpt
 from agentlab.figures.formatting import format_money, format_number
 from agentlab.figures.numbers import PERCENT, find_numbers, stated_unit
 from agentlab.figures.quantities import Quantity, Unit, find_quantities, unit_named
 from agentlab.figures.terms import terms
+from agentlab.language import Language
 
 _SCALE_WORDS: dict[Language, dict[int, str]] = {
     "en": {3: " thousand", 6: " million", 9: " billion"},

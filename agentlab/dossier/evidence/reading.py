@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from agentlab.config import Language
 from agentlab.dossier.corpus import Corpus, Excerpt
 from agentlab.dossier.evidence.record import Evidence, language_in, years_in
 from agentlab.dossier.evidence.values import find_value
@@ -11,6 +10,7 @@ from agentlab.dossier.schemas import Finding
 from agentlab.dossier.subjects import named_in
 from agentlab.figures.quantities import find_quantities
 from agentlab.figures.text import fold
+from agentlab.language import Language
 
 MOST_EXCERPTS = 3
 

@@ -3,12 +3,12 @@
 import re
 from dataclasses import dataclass
 
-from agentlab.config import Language
 from agentlab.dossier.corpus import Excerpt
 from agentlab.dossier.schemas import Standing
 from agentlab.figures.quantities import Quantity
 from agentlab.figures.terms import terms
 from agentlab.figures.text import detect_language
+from agentlab.language import Language
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 
-from agentlab.config import Language
 from agentlab.dossier.corpus import Excerpt
 from agentlab.dossier.evidence.cells import cell_figure
 from agentlab.dossier.evidence.record import language_in
@@ -12,6 +11,7 @@ from agentlab.figures.numbers import find_numbers
 from agentlab.figures.quantities import Quantity, find_quantities
 from agentlab.figures.terms import terms
 from agentlab.figures.text import fold
+from agentlab.language import Language
 
 Span = tuple[int, int]
 

@@ -5,12 +5,12 @@ import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from agentlab.config import Language
 from agentlab.dossier.evidence.record import Evidence
 from agentlab.dossier.prose.parts import Briefing
 from agentlab.figures.formatting import format_money, format_number, rounded
 from agentlab.figures.numbers import PERCENT, find_numbers
 from agentlab.figures.quantities import Quantity, find_quantities
+from agentlab.language import Language
 
 _SIGNS = str.maketrans({"×": "*", "÷": "/", "−": "-", "–": "-"})
 _SHOWN = str.maketrans({"*": "×", "-": "−"})

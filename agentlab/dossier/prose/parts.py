@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from agentlab.config import Language
 from agentlab.dossier.evidence.record import Evidence
 from agentlab.figures.escaping import escape
 from agentlab.figures.quantities import Quantity
+from agentlab.language import Language
 
 CITATION = re.compile("\ue000([^\ue000\ue001]*)\ue001")
 """Excerpt ids, between characters that no foreign text keeps. They are numbered at assembly."""

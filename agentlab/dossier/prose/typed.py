@@ -7,13 +7,13 @@ from functools import cache
 
 from babel.dates import get_month_names
 
-from agentlab.config import Language
 from agentlab.dossier.corpus import Excerpt
 from agentlab.dossier.evidence.cells import cell_figure
 from agentlab.dossier.evidence.record import Evidence, language_in, years_in
 from agentlab.figures.quantities import Quantity, Unit, find_quantities, periods_in
 from agentlab.figures.terms import terms
 from agentlab.figures.text import fold
+from agentlab.language import Language
 
 _CODE = re.compile(r"[^\W\d_][\w.-]*\d\w*|\d+(?:\.\d+){2,}")
 _NUMERIC_DATE = re.compile(r"\b(\d\d?)[/.](\d\d?)[/.]\d{2,4}\b|\b\d{4}-(\d\d)\b")

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from Stemmer import Stemmer  # type: ignore[import-not-found]
 
-from agentlab.config import Language
 from agentlab.figures.text import detect_language, fold
+from agentlab.language import Language
 
 # `AVGRating` and `SalesCount` are two words each.
 _WORD = re.compile(r"[A-Z]{2,}(?=[A-Z][a-z]{2})|[A-ZÀ-Ý]*[^\W\d_A-ZÀ-Ý]+|[^\W\d_]+|\d+|[^\w\s]")

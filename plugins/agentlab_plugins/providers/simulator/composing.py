@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from agentlab.config import Language
 from agentlab.dossier.prose.checking import split_sentences
 from agentlab.dossier.schemas import Draft, SectionText, Verdict, Verdicts
 from agentlab.dossier.wording import language_of
+from agentlab.language import Language
 from agentlab_plugins.providers.simulator.researching import ENOUGH
 from agentlab_plugins.providers.simulator.sentences import figure_on, term_set
 

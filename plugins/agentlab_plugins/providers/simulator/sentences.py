@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
-from agentlab.config import Language
 from agentlab.figures.numbers import Number, find_numbers
 from agentlab.figures.terms import terms
+from agentlab.language import Language
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _UNIT = re.compile(r"\s?[\w/]+")
