@@ -7,14 +7,16 @@ pandas works out each right answer. The file is Tableau's sample of 9,994 order 
 """
 
 import asyncio
-import math
 import sys
 from collections import Counter
+from decimal import Decimal
 
 import pandas as pd
 
 from agentlab.api.questions import ask
 from agentlab.config import load_settings
+from agentlab.figures.numbers import find_numbers
+from agentlab.figures.text import detect_language
 
 
 def questions(rows):
@@ -95,8 +97,9 @@ def is_right(answer, expected):
         return said.answer is not None and not said.notes
     if isinstance(expected, str):
         return expected in (answer.text or "")
-    values = (float(fact.value) for fact in said.notes if fact.kind != "rank" and fact.value)
-    return any(math.isclose(value, expected, rel_tol=1e-6) for value in values)
+    text = answer.text or ""
+    figures = find_numbers(text, detect_language(text))
+    return any(figure.agrees_with(Decimal(float(expected))) for figure in figures)
 
 
 async def judged(file, question, expected, settings):
