@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Literal
 
-from agentlab.config import Language
 from agentlab.data.dataset import Dataset
 from agentlab.data.query import (
     REVENUE,
@@ -30,6 +29,7 @@ from agentlab.data.query.wording import (
     value_text,
 )
 from agentlab.figures.formatting import format_number
+from agentlab.language import Language
 
 Kind = Literal["rank", "value", "before", "change", "growth", "direction"]
 

@@ -9,10 +9,10 @@ from agentlab.analyst.agent.printed import is_grounded
 from agentlab.analyst.agent.prose import Prose
 from agentlab.analyst.agent.query_tool import QueryTool, Shown
 from agentlab.analyst.agent.wording import phrase
-from agentlab.config import Language
 from agentlab.data.facts import Fact
 from agentlab.data.query.wording import describe
 from agentlab.figures.escaping import escape, printable
+from agentlab.language import Language
 from agentlab.runs.events import Execution
 
 _MOST_LINES_QUOTED = 40

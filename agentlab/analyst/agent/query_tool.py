@@ -11,7 +11,6 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from agentlab.analyst.agent.stand_ins import Meaning, StandIns
-from agentlab.config import Language
 from agentlab.data.dataset import Dataset
 from agentlab.data.facts import Fact, FactBook
 from agentlab.data.query import (
@@ -47,6 +46,7 @@ from agentlab.data.query.names import (
 from agentlab.data.query.terms import Order
 from agentlab.data.query.wording import describe, key_name
 from agentlab.figures.text import fold
+from agentlab.language import Language
 
 _USUAL_ROWS = 5
 _MOST_ROWS = 40

@@ -4,7 +4,7 @@ import tomllib
 from functools import cache
 from pathlib import Path
 
-from agentlab.config import Language
+from agentlab.language import Language
 
 
 def phrase(name: str, lang: Language, **values: str) -> str:

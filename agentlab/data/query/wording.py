@@ -8,7 +8,6 @@ from pathlib import Path
 
 from babel.dates import get_day_names
 
-from agentlab.config import Language
 from agentlab.data.query.periods import WEEKDAYS, Period, TimeUnit
 from agentlab.data.query.terms import Filter, Key, Measure, Query, Unit
 from agentlab.figures.formatting import (
@@ -19,6 +18,7 @@ from agentlab.figures.formatting import (
     format_percent,
     rounded,
 )
+from agentlab.language import Language
 
 _SIGNS = {"!=": "≠", ">=": "≥", "<=": "≤"}
 _CENTS_BELOW = 10_000
