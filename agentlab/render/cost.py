@@ -49,8 +49,10 @@ def _headline(p: Projection) -> Iterator[tuple[str, str]]:
         yield f"Same tokens, {models}: {effect}. Another model may use more or fewer.", ""
     if p.range_usd:
         low, high = map(dollars, p.range_usd)
-        listed = ", ".join(map(dollars, p.runs_usd)) if len(p.runs_usd) <= MOST_VALUES else ""
-        yield f"Range across runs: {low} to {high}" + f" (each: {listed})" * bool(listed) + ".", ""
+        each = ""
+        if 0 < len(p.runs_usd) <= MOST_VALUES:
+            each = f" (each: {', '.join(map(dollars, p.runs_usd))})"
+        yield f"Range across runs: {low} to {high}{each}.", ""
     if p.unconfirmed_usd != 0:
         yield f"Apart, the most that calls with no reply may add: {dollars(p.unconfirmed_usd)}.", ""
     if p.judge_usd != 0:

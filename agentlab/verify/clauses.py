@@ -168,7 +168,7 @@ def _without_plain_brackets(mentions: list[Mention]) -> list[Mention]:
             opened = None
             if not inside.has("figure") and not is_aside:
                 while outside.ends_with("unknown") and inside.opens_with("member"):
-                    outside.mentions.pop()  # `Speakers (Enceintes)` names the member twice.
+                    outside.mentions.pop()  # `North America (NA)` names the member twice.
                 kept = outside.mentions + inside.mentions
                 continue
         kept.append(mention)

@@ -5,6 +5,7 @@ second call, without the imports and the indexing that the command pays for.
 """
 
 import shlex
+import sys
 import tempfile
 from pathlib import Path
 
@@ -45,9 +46,22 @@ STEPS = [
     ("200 finished trials", "resume b200", "resume_bench('b200')"),
     ("200 trials", "review b200", None),
     ("144 rows", "analyse ventes.csv --out a1", "analyse('ventes.csv')"),
-    ("1,000,000 rows", "analyse plain.csv --out a2", "analyse('plain.csv')"),
+    ("1,000,000 rows", "analyse sales.csv --out a2", "analyse('sales.csv')"),
+    (
+        "144 rows",
+        "query ventes.csv --get revenue --by region",
+        "query('ventes.csv', 'revenue', by='region')",
+    ),
+    ("1,000,000 rows", "query a2 --get margin --by product", "query('a2', 'margin', by='product')"),
+    ("144 rows", "ask ventes.csv Best? --dry-run", None),
+    (
+        "1 dossier",
+        "score vendors/rubric.toml small/dossier.md",
+        "score('vendors/rubric.toml', 'small/dossier.md')",
+    ),
+    ("9 calls", "record -- {python} programs/by_hand.py Orvet?", None),
     ("144 rows", "verify a1/rapport.md ventes.csv", "verify('a1/rapport.md', 'ventes.csv')"),
-    ("1,000,000 rows", "verify a2/rapport.md plain.csv", "verify('a2/rapport.md', 'plain.csv')"),
+    ("1,000,000 rows", "verify a2/rapport.md a2", "verify('a2/rapport.md', 'a2')"),
 ]
 
 
@@ -58,11 +72,11 @@ def main():
             "XDG_CACHE_HOME": f"{folder}/cache",
             "DOCKER_HOST": "tcp://127.0.0.1:9",
         }
-        run(["-c", GENERATE, 1_000_000, folder], folder)
+        run(["-c", GENERATE, 1_000_000], folder)
         question = repr(run(["-c", DOCUMENTS], folder, PYTHONPATH=str(ROOT)).stdout.strip())
         print("| Command | Input | Command, s | Peak, MB | API, s |\n|---|---|---:|---:|---:|")
         for size, command, call in STEPS:
-            words = shlex.split(command.format(q=question))
+            words = shlex.split(command.format(q=question, python=shlex.quote(sys.executable)))
             timed = run([*AGENTLAB, *words], folder, **variables)
             api = call and run(["-c", TWICE, call.format(q=question)], folder, **variables).stdout
             api_s = f"{float(api):.3f}" if api else ""

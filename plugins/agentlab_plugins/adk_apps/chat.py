@@ -33,7 +33,9 @@ def refusal(error: AgentlabError | OSError) -> Event:
 
 
 def receipt(folder: Path, calls: int, cost_usd: float | None, *, simulated: bool) -> str:
-    cost = dollars(cost_usd) + " (simulated: nothing was paid)" * simulated
+    cost = dollars(cost_usd)
+    if simulated:
+        cost += " (simulated: nothing was paid)"
     return escape(f"Model calls: {calls}. Cost: {cost}. Folder: {folder}")
 
 

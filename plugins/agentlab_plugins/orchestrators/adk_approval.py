@@ -23,11 +23,14 @@ def approval_request(job: DossierJob, invocation: str, *, misunderstood: int) ->
     tasks = (f"{number}. {escape(task.question)}" for number, task in enumerate(plan.tasks, 1))
     cost = "unknown" if usd is None else f"about ${usd:.3f}"
     label = " (simulated: nothing is paid)" if job.gateway.journal.run.simulated else ""
+    question = "Approve this plan? (yes or no)"
+    if misunderstood:
+        question = f"That answer was not understood. {question}"
     paragraphs = (
         f"**{escape(plan.title)}**",
         "\n".join(tasks),
         f"Expected cost of the research and the writing: {cost}{label}.",
-        "That answer was not understood. " * bool(misunderstood) + "Approve this plan? (yes or no)",
+        question,
     )
     return RequestInput(
         # ADK matches an answer by this id alone, and a conversation may hold several plans.
