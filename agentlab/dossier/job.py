@@ -30,10 +30,11 @@ from agentlab.dossier.tools import as_json
 from agentlab.dossier.writing import Writing
 from agentlab.errors import Stopped, UserError
 from agentlab.figures.text import detect_language
-from agentlab.model.agent import AgentFailed, AgentRunner, Ask
+from agentlab.model.agent import AgentFailed, Ask
 from agentlab.model.gateway import Gateway
 from agentlab.model.replies import TOO_LONG
 from agentlab.model.requests import TRANSIENT
+from agentlab.model.runner import AgentRunner
 from agentlab.runs.events import Approval
 
 Approver = Callable[[Plan, float | None], Awaitable[Decision]]

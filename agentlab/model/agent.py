@@ -1,19 +1,14 @@
 """An agent as data: every orchestrator runs the same description."""
 
-from __future__ import annotations
-
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, TypeVar
 
 from google.genai import types
 from pydantic import BaseModel
 
 from agentlab.config import Role
-
-if TYPE_CHECKING:
-    from agentlab.model.gateway import Gateway
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 _BLANK = types.GenerateContentConfig()
@@ -88,11 +83,6 @@ class Answer:
 
 Ask = Callable[[Agent], Awaitable[Answer]]
 """Runs one agent to its answer, or raises `AgentFailed`."""
-
-
-class AgentRunner(Protocol):
-    async def run_agent(self, agent: Agent, gateway: Gateway) -> Answer:
-        """Call the model through the gateway, and its tools, until it answers."""
 
 
 @cache

@@ -83,7 +83,9 @@ def tier_of(reply: types.GenerateContentResponse) -> str | None:
     counts = reply.usage_metadata
     if isinstance(counts, CountedUsage):
         return counts.tier
-    return tier_named(counts.service_tier or counts.traffic_type) if counts else None
+    # The older SDK that `adk eval` needs has no field for the service tier.
+    reported = counts.model_dump() if counts else {}
+    return tier_named(reported.get("service_tier") or reported.get("traffic_type"))
 
 
 def is_self_hosted(reply: types.GenerateContentResponse) -> bool:

@@ -40,8 +40,8 @@ if TYPE_CHECKING:
     from agentlab.config import Settings
     from agentlab.data.dataset import Dataset
     from agentlab.data.query import Targets
-    from agentlab.model.agent import AgentRunner
     from agentlab.model.gateway import Gateway
+    from agentlab.model.runner import AgentRunner
     from agentlab.runs.events import ModelChoice
     from agentlab.runs.run import Run
 

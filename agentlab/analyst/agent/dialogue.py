@@ -12,8 +12,9 @@ from agentlab.analyst.agent.printed import computed_figures
 from agentlab.analyst.agent.references import References
 from agentlab.analyst.agent.tools import TASK, Tools
 from agentlab.analyst.executor import ModelSide
-from agentlab.model.agent import Agent, AgentFailed, AgentRunner
+from agentlab.model.agent import Agent, AgentFailed
 from agentlab.model.gateway import Gateway
+from agentlab.model.runner import AgentRunner
 from agentlab.resources import prompt
 
 _MOST_IMAGES = 6

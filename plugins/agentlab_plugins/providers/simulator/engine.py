@@ -62,7 +62,6 @@ class Engine:
                 candidates_token_count=visible or None,
                 thoughts_token_count=thinking or None,
                 total_token_count=prompt + visible + thinking,
-                service_tier=types.ServiceTier.STANDARD,
             ),
         )
         if fault == "blocked":
