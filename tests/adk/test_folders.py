@@ -30,7 +30,7 @@ def test_adks_server_may_restart_between_the_plan_and_its_approval(gemini):
     with server() as client:
         answer = {"id": request["id"], "name": request["name"], "response": {"result": "yes"}}
         assert "Status: complete" in post(client, {"functionResponse": answer})["text"]
-        assert client.get(f"{SESSION}/artifacts").json() == ["dossier.md"]
+        assert client.get(f"{SESSION}/artifacts").json() == ["dossier.html", "dossier.md"]
     assert len(runs()) == 1
     assert sum('"Plan"' in request.config.model_dump_json() for request in gemini.requests) == 1
 

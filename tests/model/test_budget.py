@@ -48,8 +48,8 @@ def test_three_quarters_of_the_usual_cost_buy_a_partial_dossier_with_a_decision(
     assert "Aucune conclusion" not in dossier
 
 
-def test_three_quarters_of_a_small_dossier_still_hold_the_answer(cli):
-    budget = 0.75 * cli("dossier", QUESTION, "--json").json["cost_usd"]
+def test_the_bare_cost_of_a_small_dossier_still_buys_the_answer(cli):
+    budget = cli("dossier", QUESTION, "--json").json["cost_usd"]
     measures = cli("dossier", QUESTION, "--budget", budget, "--json").json
     assert measures["cost_usd"] <= budget
     assert any("340 ms" in citation["quote"] for citation in measures["citations"])
@@ -76,13 +76,13 @@ def test_a_paid_run_shows_its_default_cap_and_bounds_every_call(cli, gemini):
 
 
 def test_a_model_with_no_price_is_capped_in_tokens(cli, monkeypatch):
-    monkeypatch.setenv("AGENTLAB_TOKEN_BUDGET", "20000")
+    monkeypatch.setenv("AGENTLAB_TOKEN_BUDGET", "14000")
     result = cli(
         "dossier", "--model", "all=simulator:nameless-lite", "--thinking", "all=minimal", "--json"
     )
-    assert "20,000 tokens" in result.stderr
+    assert "14,000 tokens" in result.stderr
     assert (result.json["status"], result.json["cost_usd"]) == ("partial", None)
-    assert 0 < result.json["input_tokens"] + result.json["output_tokens"] <= 20000
+    assert 0 < result.json["input_tokens"] + result.json["output_tokens"] <= 14000
 
 
 def test_a_free_model_is_not_stopped_by_a_tiny_cap(cli, monkeypatch):

@@ -178,4 +178,4 @@ def test_replies_with_no_token_count_have_an_unknown_cost_and_draw_on_the_cap(cl
     )
     measures = cli("dossier", QUESTION, "--impl", impl, "--out", "run", "--json").json
     assert (measures["cost_usd"], measures["unconfirmed_usd"] > 0) == (None, True)
-    assert "did not count" in cli("cost", "--dossiers", 1, "--from", "run").refusal()
+    assert "were not counted" in cli("cost", "--dossiers", 1, "--from", "run").refusal()

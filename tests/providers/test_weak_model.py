@@ -97,18 +97,10 @@ def test_an_invented_price_that_outlasts_its_repair_is_marked(replay):
     assert re.search(r"295\D+\(unsourced figure\)", Path("run/dossier.md").read_text())
 
 
-def test_a_wrong_total_in_a_recommendation_is_struck(replay, analysis):
-    replay(analysis, "report-with-wrong-totals")
-
-
-def test_a_retyped_draft_has_its_totals_corrected_and_its_table_left_out(cli, server, analysis):
-    server.answer = lambda _: recorded("report-with-wrong-totals")
-    result = cli(*analysis, "--model", "all=openai:smollm2", "--out", "run", "--json").json
-    report = Path("run/rapport.md").read_text()
-    assert result["checks"]["wrong"] > 0
-    assert "~~7,400~~ 6,930" in report
-    assert report.count("| January 2025 | 2,030") == 1
-    assert not re.search("(draft|language)>", report)
+def test_a_report_retyped_with_wrong_totals_never_reaches_the_reader(replay, analysis):
+    result = replay(analysis, "report-with-wrong-totals")
+    assert (result["status"], result["written_by"]) == ("partial", "code")
+    assert "7,400" not in Path("run/rapport.md").read_text()
 
 
 def test_a_call_written_as_text_is_tried_twice_and_never_reaches_the_report(replay, analysis):

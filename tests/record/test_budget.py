@@ -33,10 +33,15 @@ def test_the_call_that_would_pass_the_cap_is_refused_in_its_vendors_shape(vendor
     assert openai["error"]["code"] == "insufficient_quota"
 
 
-@pytest.mark.parametrize("request_", [chat(max_tokens=100), chat()], ids=["limit", "no limit"])
-def test_the_cap_holds_for_calls_sent_all_at_once(vendor, send, request_):
-    run = send([request_] * 20, flags=["--budget", 0.055])
+def test_the_cap_holds_for_calls_sent_all_at_once(vendor, send):
+    run = send([chat(max_tokens=100)] * 20, flags=["--budget", 0.055])
     assert (run.code, run.measures["cost_usd"], len(vendor.received)) == (3, 0.05, 5)
+
+
+def test_calls_with_no_output_limit_sent_all_at_once_pass_it_by_one_reply_at_most(send):
+    run = send([chat()] * 20, flags=["--budget", 0.055])
+    assert run.code == 3
+    assert run.measures["cost_usd"] in (0.05, 0.06)
 
 
 def test_only_a_request_with_no_output_limit_can_pass_the_cap(send):

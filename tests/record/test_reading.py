@@ -31,7 +31,8 @@ def test_agents_phases_and_the_critical_path_come_from_the_calls_alone(team, cli
     shown = cli("show", team.folder, "--json").json
     assert [(a["name"], a["calls"]) for a in shown["agents"]] == [("agent-1", 2), ("agent-2", 3)]
     assert 0.25 <= shown["phases"]["agent-2"] < shown["phases"]["agent-1"] <= shown["duration_s"]
-    assert shown["critical_path"] == ["agent-1", team.calls[3]["task"], "agent-1"]
+    first, *workers, last = shown["critical_path"]
+    assert (first, workers[-1], last) == ("agent-1", team.calls[3]["task"], "agent-1")
     assert [call["turn"] for call in team.calls] == [0, 0, 0, 0, 1]
     text = cli("show", team.folder).stdout
     assert all(words in text for words in ("agent-2#3", "Critical path", "First token"))

@@ -24,6 +24,11 @@ def start(*arguments, **options):
     )
 
 
+def hear_ctrl_c():
+    """Tests run as a background job would hand down their deafness to it."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def signal_at(gemini, request_number, signal_number, *arguments):
     """Run a dossier, and signal it as the server receives that request."""
     received = threading.Event()
@@ -35,7 +40,7 @@ def signal_at(gemini, request_number, signal_number, *arguments):
         return None
 
     gemini.script = script
-    with start(*arguments) as process:
+    with start(*arguments, preexec_fn=hear_ctrl_c) as process:
         assert received.wait(120)
         process.send_signal(signal_number)
         stderr = process.communicate()[1]
