@@ -7,7 +7,7 @@ import hashlib
 import os
 import shutil
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from pydantic import TypeAdapter
 
 from agentlab.data.execution.account import Loaded
 from agentlab.data.folder import files_of
-from agentlab.data.recipe import Recipe, literal
+from agentlab.data.recipe import Recipe, literal, quoted
 from agentlab.data.sources.workspace import Workspace
 
 LEAST_SOURCE_BYTES = 20 * 2**20
@@ -37,7 +37,8 @@ class TableCache:
     def __init__(self, sources: Sequence[str]) -> None:
         # Taken before the reading, so that a file that changes meanwhile is never found again.
         files = {path: path.stat() for path in files_of(sources) if path.is_file()}
-        self.is_large = sum(status.st_size for status in files.values()) >= LEAST_SOURCE_BYTES
+        self._source_bytes = sum(status.st_size for status in files.values())
+        self.is_large = self._source_bytes >= LEAST_SOURCE_BYTES
         self._sources = [
             (str(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
             for path, status in files.items()
@@ -68,6 +69,19 @@ class TableCache:
         workspace.fetch(f"ATTACH IF NOT EXISTS {literal(place)} AS store")
         # No query depends on the order of the rows, and keeping it nearly doubles a large load.
         workspace.fetch(f"SET preserve_insertion_order = {not self.is_large}")
+
+    def store(self, workspace: Workspace, rows: str, *, uncompressed: Collection[str]) -> None:
+        """Fills `STORED` from a SELECT. Sources that may outgrow the cache are all compressed."""
+        if not self.is_large or 2 * self._source_bytes > MAX_CACHE_BYTES:
+            workspace.fetch(f"CREATE OR REPLACE TABLE {STORED} AS {rows}")
+            return
+        options = dict.fromkeys(uncompressed, "USING COMPRESSION uncompressed")
+        columns = [
+            f"{quoted(name)} {kind} {options.get(name, '')}"
+            for name, kind, *_ in workspace.fetch(f"DESCRIBE FROM ({rows})")
+        ]
+        workspace.fetch(f"CREATE OR REPLACE TABLE {STORED} ({', '.join(columns)})")
+        workspace.fetch(f"INSERT INTO {STORED} {rows}")
 
     def keep(self, workspace: Workspace, loaded: Loaded) -> None:
         if not self.is_large:

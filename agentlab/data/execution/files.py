@@ -1,6 +1,6 @@
 """From files to typed rows: open, stack, join, choose a recipe, and load."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from enum import IntEnum
@@ -39,6 +39,8 @@ from agentlab.data.sources.files import open_files
 from agentlab.data.sources.table import RawTable
 from agentlab.data.sources.workspace import Workspace
 from agentlab.errors import UserError
+
+_LEAST_VARIED_LABELS = 2_000
 
 
 class _Evidence(IntEnum):
@@ -136,9 +138,10 @@ class FileLoader:
         if loaded := self.cache.attach(self.workspace, recipe):
             return loaded
         self.cache.create(self.workspace)
-        if self._failure_to_store(rows):
+        varied = _varied_labels(table, layout)
+        if self._failure_to_store(rows, varied):
             rows, layout = plan_rows(recipe, FileSource(table, cells, wide=True))
-            if failure := self._failure_to_store(rows):
+            if failure := self._failure_to_store(rows, varied):
                 raise UserError(
                     f"{table.name}: the recipe cannot be computed: {failure}",
                     hint="Check that its expressions do not mix numbers, texts and dates.",
@@ -168,9 +171,9 @@ class FileLoader:
             join=tuple(lookup.join for lookup in joined.lookups),
         )
 
-    def _failure_to_store(self, rows: exp.Select) -> str | None:
+    def _failure_to_store(self, rows: exp.Select, varied: Collection[str]) -> str | None:
         try:
-            self.workspace.fetch(f"CREATE OR REPLACE TABLE {STORED} AS {rows.sql('duckdb')}")
+            self.cache.store(self.workspace, rows.sql("duckdb"), uncompressed=varied)
         except (duckdb.ConversionException, duckdb.BinderException) as error:
             return str(error).splitlines()[0][:200]
         return None
@@ -183,6 +186,16 @@ class FileLoader:
         if sales.lacking:
             remarks.add("partial_column", columns=", ".join(sales.lacking))
         return remarks + mark_overlaps(self.workspace, STORED, layout, sales.files, sales.lacking)
+
+
+def _varied_labels(table: RawTable, layout: Layout) -> list[str]:
+    """Order numbers and the like: to compress them takes a fifth of a load, and saves little."""
+    labels = [layout.roles.get(role) for role in ("order", "customer")]
+    return [
+        column.identifier
+        for column, raw in zip(layout.columns, table.columns, strict=True)
+        if column in labels and raw.distinct >= _LEAST_VARIED_LABELS
+    ]
 
 
 def _own_headers(stack: Stack) -> tuple[str, ...]:

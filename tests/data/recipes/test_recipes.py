@@ -118,6 +118,17 @@ def test_a_follow_up_on_a_large_file_reads_the_private_cache(cli, monkeypatch, t
     assert revenue(cli, "report")[0] == 171
 
 
+def test_a_large_file_with_many_customers_is_tidied_and_exact(cli, monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setattr(cache, "LEAST_SOURCE_BYTES", 0)
+    lines = [f"SO{n},2025-01-15,Client {n},0.10\n" for n in range(2_500)]
+    lines.append("SO2500,2025-01-16,CLIENT  7,0.10\n")
+    text = "Order ID,Date,Customer,Revenue\n" + "".join(lines)
+    Path("export.csv").write_text(text, encoding="utf-8")
+    assert revenue(cli, "export.csv")[0] == 250.1
+    assert revenue(cli, "export.csv", "--where", "Customer=Client 7")[0] == 0.2
+
+
 @pytest.mark.parametrize(
     "expression",
     [
