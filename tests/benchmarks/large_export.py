@@ -4,11 +4,13 @@ Run it as `python -m tests.benchmarks.large_export [ROWS] [REPEATS]`, with pyarr
 0 repeats, agentlab runs once and pandas not at all, for a file that pandas could not hold.
 """
 
+import compileall
 import json
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import agentlab
 from agentlab.resources import bundled
 from tests.benchmarks.timing import AGENTLAB, run
 
@@ -71,11 +73,12 @@ def one_round(folder, number, with_pandas):
 def main():
     rows = int(sys.argv[1]) if len(sys.argv) > 1 else 10_000_000
     repeats = int(sys.argv[2]) if len(sys.argv) > 2 else 3
+    # As pip did for pandas. A checkout may have no bytecode, and be forbidden to write it.
+    compileall.compile_dir(Path(agentlab.__file__).parent, quiet=1)
     with TemporaryDirectory() as folder:
         sample = [*AGENTLAB, "analyse", bundled("samples") / "ventes.csv"]
-        print(
-            f"the sample: {min(run(sample, folder) for _ in range(5)).wall_s:.2f} s (target: 1.5)"
-        )
+        fastest = min(run(sample, folder) for _ in range(5))
+        print(f"the sample: {fastest.wall_s:.2f} s wall (target: 1.5), {fastest.cpu_s:.2f} s CPU")
         run(["-c", GENERATE, rows], folder)
         print(f"{rows:,} rows, {Path(folder, 'sales.csv').stat().st_size / 1e6:.0f} MB")
         rounds = [one_round(folder, number, repeats > 0) for number in range(max(repeats, 1))]
