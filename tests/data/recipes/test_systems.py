@@ -279,6 +279,42 @@ Moth Notes,3,7.00,01/02/2025,01/02/2025,EUR,11.99
 Moth Notes,-1,7.00,01/02/2025,01/02/2025,EUR,-11.99
 Kite Timer,40,0.00,01/02/2025,01/02/2025,USD,0.00""",
     ),
+    "amazon-settlement": (
+        # 60 less a promotion of 5, and 20 refunded.
+        35,
+        {"fee": 1, "not_a_sale": 2},
+        """settlement-id,settlement-start-date,currency,transaction-type,order-id,amount-type,\
+amount-description,amount,posted-date,sku
+7,2025-01-13 08:00:00 UTC,USD,,,,,,,
+7,,,Order,111-1,ItemPrice,Principal,60.00,2025-01-14,LAMP
+7,,,Order,111-1,ItemPrice,Tax,4.00,2025-01-14,LAMP
+7,,,Order,111-1,ItemFees,Commission,-9.00,2025-01-14,LAMP
+7,,,Order,111-1,Promotion,Principal,-5.00,2025-01-14,LAMP
+7,,,Refund,111-0,ItemPrice,Principal,-20.00,2025-01-15,RUG
+7,,,other-transaction,,other-transaction,Current Reserve Amount,-3.00,2025-01-16,""",
+    ),
+    "amazon-settlement-v1": (
+        35,
+        {"not_a_sale": 3},
+        """settlement-id,settlement-start-date,currency,transaction-type,order-id,posted-date,sku,\
+price-type,price-amount,item-related-fee-amount,promotion-type,promotion-amount
+7,2025-01-13 08:00:00 UTC,CAD,,,,,,,,,
+7,,,Order,701-1,2025-01-14,LAMP,Principal,60.00,,,
+7,,,Order,701-1,2025-01-14,LAMP,Shipping,4.00,,,
+7,,,Order,701-1,2025-01-14,LAMP,,,-9.00,,
+7,,,Order,701-1,2025-01-14,LAMP,,,,Shipping,-4.00
+7,,,Order,701-1,2025-01-14,LAMP,,,,Principal,-5.00
+7,,,Refund,701-0,2025-01-15,RUG,Principal,-20.00,,,""",
+    ),
+    "google-play-sales": (
+        10,
+        {},
+        """Order Number,Order Charged Date,Financial Status,Product Title,Currency of Sale,\
+Item Price,Taxes Collected,Charged Amount
+GPA.1,2025-01-14,Charged,Moth Notes,EUR,10.00,2.10,12.10
+GPA.2,2025-01-15,Charged,Moth Notes,EUR,4.00,0.80,4.80
+GPA.2,2025-01-16,Refund,Moth Notes,EUR,4.00,-0.80,-4.80""",
+    ),
     "google-play-earnings": (
         10,
         {"fee": 2},
@@ -353,6 +389,13 @@ def test_an_orders_amount_goes_to_its_items_by_their_value():
         ("Refunds", -60),
         ("Revenue", 190),
     ]
+
+
+@pytest.mark.parametrize(
+    ("file", "code"), [("amazon-settlement", "USD"), ("amazon-settlement-v1", "CAD")]
+)
+def test_a_settlement_takes_its_currency_from_the_summary_row(file, code):
+    assert read(EXPORTS[file][2]).reading.currency == code
 
 
 def test_an_ordinary_table_is_taken_for_no_system(system_recipes):
