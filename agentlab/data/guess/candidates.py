@@ -143,6 +143,12 @@ def _is_a_factor(amount: Amount, rival: Amount, evidence: Evidence) -> bool:
     )
 
 
+def _hides_returns(amount: Amount, rival: Amount, _: Evidence) -> bool:
+    """A refund's row may keep the price as it was, and put the minus sign on its total alone."""
+    returns = [a / -b for a, b in pairs_of(amount, rival) if b < 0]
+    return bool(amount.figure and returns) and all(0.7 <= ratio <= 1 for ratio in returns)
+
+
 def _misses_order_discounts(amount: Amount, rival: Amount, evidence: Evidence) -> bool:
     if evidence.is_per_order(amount) or not evidence.is_per_order(rival):
         return False
@@ -258,6 +264,7 @@ def _misses_the_footer(amount: Amount, rival: Amount, evidence: Evidence) -> boo
 OBJECTIONS = (
     Objection("is mostly empty", _is_emptier),
     Objection("is only a factor of {rival}", _is_a_factor),
+    Objection("is positive on the returns, unlike {rival}", _hides_returns),
     Objection("is before the discounts of the whole order", _misses_order_discounts),
     Objection("repeats an order's total on each line", _is_repeated),
     Objection("is in several currencies, unlike {rival}", _mixes_currencies),

@@ -139,7 +139,8 @@ def _shows_refunds_otherwise(table: RawTable, column: RawColumn, labels: list[st
         if other is column or not other.holds_numbers:
             continue
         values = [other.estimates(".")[row] or 0 for row in rows]
-        if other.figure is Figure.REFUND and other.name not in v.QUANTITY and any(values):
+        is_sum = other.name not in v.QUANTITY and not _is_flag(other)
+        if other.figure is Figure.REFUND and is_sum and any(values):
             return True
         if other.figure in _SOLD and 2 * sum(value < 0 for value in values) > len(rows):
             return True

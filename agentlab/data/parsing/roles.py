@@ -36,6 +36,7 @@ class Figure(Enum):
 
 _BESIDE_THE_SALE = (
     (v.REFUND, Figure.REFUND),
+    (v.WITHHELD, Figure.FEE),
     (v.DISCOUNT, Figure.DISCOUNT),
     (v.TAX, Figure.TAX),
     (v.RATIO, Figure.OTHER),

@@ -6,7 +6,8 @@ _CANCELLED = Terms(
     "cancelled, canceled, cancel, cancellation, void, voided, deleted, trash, abandoned",
     "annulé, annulée, annulation, supprimé, supprimée",
     "cancelado, cancelada, cancela, cancelación, cancelamento, anulado, anulada",
-    "storniert, storno, abgebrochen, annullato, annullata, cancellato, stornato",
+    "storniert, storno, abgebrochen",
+    "annullato, annullata, cancellato, cancellata, stornato, stornata",
 )
 _REFUNDED = Terms(
     "refunded, returned, rto, charged back",
@@ -23,8 +24,9 @@ NOT_HAPPENED = {
     "failed": Terms(
         "failed, failure, declined, denied, rejected, refused, expired, incomplete, unsuccessful",
         "échoué, échouée, échec, refusé, refusée, rejeté, rejetée, expiré, expirée",
-        "fallido, fallida, rechazado, rechazada, falhou, recusado, recusada, negado, expirado",
-        "fehlgeschlagen, abgelehnt, fallito, rifiutato",
+        "fallido, fallida, rechazado, rechazada, falhou, recusado, recusada, negado, negada",
+        "expirado, expirada, reprovado, reprovada",
+        "fehlgeschlagen, abgelehnt, fallito, fallita, rifiutato, rifiutata",
     ),
     "draft": Terms("draft", "brouillon, borrador, rascunho, entwurf, bozza"),
     "quote": _QUOTE,
@@ -64,8 +66,17 @@ PAYMENT = Terms("payment", "paiement, règlement, pago, pagamento, zahlung")
 RETURN = Terms(
     "refund, return, credit note, credit memo, chargeback",
     "remboursement, retour, avoir, reembolso, devolución, nota crédito, devolução, estorno",
-    "erstattung, retoure, gutschrift, rimborso, reso",
+    "erstattung, retoure, gutschrift, stornorechnung, rechnungskorrektur, rimborso, reso",
 )
+PRINCIPAL = Terms("principal, product, item, line item", "produit, article, producto, produto")
+COLLECTED = Terms("tax, sales tax, vat, gst, tip, gratuity", "taxe, tva, pourboire, iva, mwst")
+"""Where each part of a payment has its row, `PRINCIPAL` is the sale and these are not."""
+BEFORE_THE_INVOICE = Terms(
+    "order, delivery note",
+    "commande, bon livraison, pedido, albarán, remito, guia remessa",
+    "auftrag, bestellung, lieferschein, ordine, ddt",
+)
+"""Beside invoices, these may be the same sales again."""
 OTHER_KINDS = {
     "payout": Terms("payout, withdrawal", "versement, retrait, retiro, saque, auszahlung"),
     "transfer": Terms(
@@ -93,4 +104,6 @@ FLAGS = {
     "lost": WON,
 }
 """Headers of yes-or-no columns. For `lost`, it is a no that leaves the row out."""
-FLAG_FILLER = Terms("is, was, flag, at, on, date, order, invoice, sale, transaction", "fecha, data")
+FLAG_FILLER = Terms(
+    "is, was, fully, flag, at, on, date, order, invoice, sale, transaction", "fecha, data"
+)

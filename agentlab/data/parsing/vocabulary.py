@@ -35,7 +35,8 @@ AMOUNT = Terms(
     "line price, proceeds",
     "montant, mnt, mt, sous total, prix total, encaissement",
     "importe, monto, precio total, base imponible, montante, preço total",
-    "betrag, gesamtpreis, zwischensumme, importo, imponibile, subtotale, prezzo totale",
+    "betrag, gesamtbetrag, gesamtpreis, zwischensumme",
+    "importo, imponibile, subtotale, prezzo totale",
 )
 VAGUE_AMOUNT = Terms(
     "total, tot, value, sum, net, gross, paid, spend, billed, invoiced, income, payment, money",
@@ -51,7 +52,7 @@ AMOUNT_FILLER = Terms(
     "current, actual",
     "actuel, actuelle, atual, aktuell, attuale",
     "ligne, commande, facture, payer, panier, vendu, produit, article",
-    "línea, pedido, factura, compra, pagar, producto, nota, fatura, produto, geral, vendido",
+    "línea, pedido, factura, compra, pagar, producto, nota, fatura, produto, geral, vendido, imp",
     "rechnung, bestellung, bestell, auftrag, position, waren, ordine, fattura, riga, documento",
 )
 MONEY = Terms("eur, euro, keur, usd, dollar, gbp, chf, cad, aud, inr, rs, rupee, brl, mxn, r usd")
@@ -62,7 +63,8 @@ PRICE = Terms(
     "precio, pvp, unitario, valor unit, vlr unit, preço, preis, vk, prezzo",
 )
 SALE_PRICE = Terms(
-    "price, sale, selling, sold, final, net, total, ticket, order",
+    "price, sale, selling, sold, final, net, total, ticket, order, item, product",
+    "article, produit, artículo, producto, produto, artikel, articolo, prodotto",
     "prix, pv, vente, ht, ttc, precio, venta, preço, venda, preis, verkauf, prezzo, vendita",
 )
 """A price that is the whole sale, in a file with no quantity, uses no other word."""
@@ -102,12 +104,15 @@ TAX = Terms(
 SHIPPING = Terms(
     "shipping, freight, postage, delivery, tip, gratuity, gift wrap",
     "port, livraison, pourboire, envío, flete, propina, frete, portes, gorjeta",
+    "taxa entrega, taxa serviço",
     "versand, trinkgeld, spedizione, mancia",
 )
 FEE = Terms(
     "fee, commission",
-    "frais, comisión, comisiones, comissão, tarifa, gebühr, gebühren, provision, commissione",
+    "frais, comisión, comisiones, comissão, tarifa, taxa, gebühr, gebühren, provision, commissione",
 )
+WITHHELD = Terms("mdr, merchant discount, withholding", "retención, retenção, irpf, ritenuta")
+"""Kept back from the payment as a fee is, though they may say "discount" or "tax"."""
 COST = Terms(
     "cost, cogs, purchase price, buy price, buying price, manufacturing",
     "coût, revient, prix achat, costo, coste, precio compra, custo, preço compra",
@@ -133,7 +138,7 @@ REFUNDED = Terms("refund, refunded", "remboursé, remboursement, reembolso, erst
 """Money, where "Returns" may be a count."""
 RATIO = Terms(
     "percent, percentage, pct, rate, ratio, share",
-    "pourcentage, taux, part, porcentaje, tasa, percentual, alíquota, prozent, satz",
+    "pourcentage, taux, part, porcentaje, tasa, percentual, alíquota, taxa câmbio, prozent, satz",
     "percentuale, aliquota",
 )
 PLANNED = Terms(
@@ -153,9 +158,10 @@ OTHER_PERIOD = Terms(
 NOT_SALES = Terms(
     "net income, annual income, rating, score, average, avg, mean, balance, outstanding, deposit,"
     "weight, age, count, orders, transactions, invoices, latitude, longitude, points, per, limit,"
-    "tendered, min, max, median, residual",
+    "tendered, min, max, median, residual, remaining, unpaid, overdue",
     "note, moyen, moyenne, solde, reste, acompte, poids, nombre, nb, commandes",
-    "promedio, medio, media, saldo, durchschnitt",
+    "promedio, medio, media, saldo, pendiente, pendente, em aberto",
+    "durchschnitt, offen, offener, restbetrag, residuo",
 )
 """No amount, though it may qualify a price or a quantity."""
 NET = Terms(
@@ -176,15 +182,15 @@ BALANCE = Terms("balance", "solde, saldo, kontostand")
 BEFORE_TAX = Terms(
     "pretax, pre tax, before tax, before vat, ex vat, ex tax, ex gst, exc vat, excl vat, excl tax,"
     "excl gst, excluding vat, excluding tax, tax excl, tax excluded, without tax, without vat,"
-    "net of tax, net of vat, untaxed, taxable",
+    "net of tax, net of vat, untaxed, taxable, tax exclusive, vat exclusive",
     "ht, caht, puht, pvht, htva, hors taxe, hors tva, avant taxe",
-    "sin iva, sin impuestos, imponible, sem iva, s iva, sem impostos",
+    "sin iva, sin impuestos, imponible, gravado, sem iva, s iva, sem impostos",
     "ohne mwst, ohne mw st, exkl mwst, exkl mw st, ohne ust",
     "imponibile, iva esclusa, senza iva, tasse escluse",
 )
 WITH_TAX = Terms(
     "inc vat, inc tax, inc gst, incl vat, incl tax, incl gst, including vat, including tax,"
-    "tax incl, tax included, with tax, with vat, after tax",
+    "tax incl, tax included, with tax, with vat, after tax, tax inclusive, vat inclusive",
     "ttc, cattc, tvac, toutes taxes, tva incluse, tva comprise, net à payer",
     "con iva, iva incluido, con impuestos, com iva, c iva, com impostos",
     "inkl mwst, inkl mw st, mit mwst, mit mw st, inkl ust, iva inclusa, ivato, tasse incluse",

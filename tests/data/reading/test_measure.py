@@ -228,3 +228,19 @@ def test_profit_comes_from_the_file_or_from_its_costs(text, profit):
 def test_the_number_of_a_sale_is_not_its_amount():
     rows = "".join(f"{1000 + i},{7 * i}.5\n" for i in range(12))
     assert read("Sale,Amount\n" + rows).reading.measure == "Amount"
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        "Gesamtbetrag netto;Gesamtbetrag brutto;Offener Betrag / 100;119;0 / 200;238;238",
+        "Subtotal;IVA;Retención;Total / 100;21;15;106 / 200;42;0;242",
+        "Valor bruto;Desconto de MDR;Valor líquido / 100;-3;97 / 200;-6;194",
+        "Preço do produto;Taxa;Faturamento líquido / 100;11;89 / 200;21;179",
+        "Imp. Neto Gravado;IVA;Imp. Total / 100;21;121 / 200;42;242",
+        "Invoice amount;Tax exclusive gross;Total tax amount / 118;100;18 / 236;200;36",
+        "Item price;Taxes collected;Charged amount / 100;7;107 / 200;0;200",
+    ],
+)
+def test_the_sale_is_before_tax_fees_and_what_is_withheld_or_still_owed(columns):
+    assert total(read(columns)) == 300

@@ -26,6 +26,12 @@ def table(header, *labels):
         ("Type", ["Sale", "Payout", "Transfer", "Fee"], 1, ["payout", "transfer", "fee"]),
         ("Type", ["Invoice", "Sales Receipt", "Payment"], 3, ["not_a_sale"]),
         ("Type", ["Stay", "Payout"], 1, ["payout"]),
+        ("Type", ["Sale", "Sales tax", "Tip"], 1, ["not_a_sale"]),
+        ("Line type", ["Product", "Tax"], 1, ["not_a_sale"]),
+        ("Type", ["Audit", "Tax"], 3, []),
+        ("Tax type", ["Sale", "VAT"], 3, []),
+        ("Status", ["Aprovada", "Negada"], 1, ["failed"]),
+        ("Fully refunded?", ["0", "1"], 1, ["refunded"]),
         ("type", ["Vente", "Achat"], 1, ["not_a_sale"]),
         ("scenario", ["Réel", "Budget"], 1, ["not_a_sale"]),
         ("Voided", ["false", "true"], 1, ["cancelled"]),
@@ -85,3 +91,35 @@ def test_a_flag_may_make_the_row_a_return_or_say_that_the_sale_came_back():
 def test_a_kind_of_row_that_is_always_negative_is_a_question():
     text = "type;amount / Dues;10 / Dues;20 / Sent to the bank;-25"
     assert question(text) == {"--where type!=Sent to the bank": 30, "--measure amount": 5}
+
+
+@pytest.mark.parametrize(
+    ("header", "labels"),
+    [
+        ("Tipo", ["1 - Factura B", "8 - Nota de Crédito B"]),
+        ("Belegart", ["Rechnung", "Stornorechnung"]),
+    ],
+)
+def test_a_credit_note_under_a_longer_name_is_negative(header, labels):
+    assert total(read(table(header, *labels))) == -1
+
+
+@pytest.mark.parametrize("earlier", ["Commande", "Lieferschein"])
+def test_orders_and_delivery_notes_beside_invoices_are_a_question(earlier):
+    assert question(table("Type", "Facture", earlier)) == {
+        f"--where Type!={earlier}": 1,
+        f"--where Type=Facture,{earlier}": 3,
+    }
+
+
+def test_a_refund_whose_price_stays_positive_is_taken_off():
+    sales = read(
+        "Date,Status,Item price,Tax,Amount charged / 2025-01-14,Charged,10.00,2.00,12.00"
+        " / 2025-01-15,Charged,4.00,0.80,4.80 / 2025-01-16,Refund,4.00,-0.80,-4.80"
+        " / 2025-01-17,Charged,15.00,3.00,18.00"
+    )
+    assert total(sales) == 25
+
+
+def test_a_flag_is_not_the_amount_of_a_refund():
+    assert total(read("Refunded;Fully refunded;amount / 0;0;10 / 1;1;30")) == 10
