@@ -14,7 +14,6 @@ from babel.lists import format_list
 
 from agentlab.analyst.charts import Tick
 from agentlab.analyst.sentences import Figure, Sentence
-from agentlab.config import Language
 from agentlab.data.query import Period, TimeUnit
 from agentlab.figures.formatting import (
     format_day,
@@ -25,6 +24,7 @@ from agentlab.figures.formatting import (
     rounded,
 )
 from agentlab.figures.text import fold
+from agentlab.language import Language
 
 Number = Decimal | float
 Value = str | Figure | Sentence

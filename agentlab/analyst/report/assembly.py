@@ -18,11 +18,11 @@ from agentlab.analyst.report.totals import totals_document
 from agentlab.analyst.report.trends import trend_points
 from agentlab.analyst.survey import Survey
 from agentlab.analyst.wording import Wording
-from agentlab.config import Language
 from agentlab.data.dataset import Dataset
 from agentlab.data.options import ReadOptions
 from agentlab.data.parsing import vocabulary as v
 from agentlab.data.query.attainment import Targets
+from agentlab.language import Language
 
 _MEMBERS_ON_THE_PAGE = 10
 _MEMBERS_IN_THE_WORKBOOK = 1_000

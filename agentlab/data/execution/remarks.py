@@ -7,9 +7,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from agentlab.config import Language
 from agentlab.data.dataset import Note
 from agentlab.figures.formatting import format_money, format_number
+from agentlab.language import Language
 
 Value = str | int | Decimal | Note
 """An int is a count, and a Decimal is money."""

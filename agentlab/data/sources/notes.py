@@ -5,9 +5,9 @@ from decimal import Decimal
 from functools import cache
 from pathlib import Path
 
-from agentlab.config import Language
 from agentlab.data.dataset import Note
 from agentlab.figures.formatting import format_money, format_number
+from agentlab.language import Language
 
 
 def note(key: str, **values: str | int | Decimal) -> Note:
