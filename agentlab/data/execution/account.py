@@ -110,7 +110,9 @@ class _Account:
         self.kept = [tally for tally in tallies if tally.reason is None]
         self.revenue = _sum(tally.revenue for tally in self.kept)
         self.left_out = self._left_out()
-        self.codes = sorted({code_of(tally.currency) for tally in self.kept if tally.currency})
+        # The commonest first, since a question shows only so many answers.
+        by_rows = sorted(self.kept, key=lambda tally: (-tally.rows, tally.currency or ""))
+        self.codes = list(dict.fromkeys(code_of(t.currency) for t in by_rows if t.currency))
         self.currency = self.recipe.currency or (self.codes[0] if len(self.codes) == 1 else None)
 
     def reading(self) -> Reading:

@@ -10,7 +10,7 @@ from agentlab.data.parsing.dates import possible_date
 from agentlab.data.parsing.number_sql import number_sql
 from agentlab.data.parsing.roles import Figure, is_document
 from agentlab.data.recipe import literal, quoted
-from agentlab.data.sources.table import SHEET, Cells, RawColumn, RawTable
+from agentlab.data.sources.table import MONEY, SHEET, Cells, RawColumn, RawTable
 from agentlab.figures.text import fold
 
 SUMMARY_LABEL = f"[^a-z0-9]*{v.SUMMARY}[^a-z0-9]*"
@@ -18,6 +18,8 @@ SUSPECT_LABEL = f"{v.TOTAL_LABEL}|{SUMMARY_LABEL}|{v.EVERYTHING}"
 _BARE_LABEL = f"[^a-z0-9]*{v.TOTAL}[^a-z0-9]*"
 _MOST_ROWS_FOR_FAINT_SIGNS = 100_000
 _MOST_LABEL_COLUMNS = 20
+_LEAST_ROWS_SHORTER = 3
+"""With no empty column between them: a footer or two may leave the last columns blank."""
 _NOT_ADDED_UP = (Figure.IDENTIFIER, Figure.TIME, Figure.PRICE, Figure.OTHER)
 
 
@@ -63,9 +65,20 @@ def added_column(table: RawTable) -> RawColumn | None:
         size = sum(abs(value) for value in column.estimates(mark_of(column)) if value)
         return column.figure not in _NOT_ADDED_UP, is_amount, size
 
-    numbers = [column for column in table.columns if column.holds_numbers]
+    numbers = [column for column in _own_columns(table) if column.holds_numbers]
     amounts = [column for column in numbers if column.figure in (Figure.REVENUE, Figure.AMOUNT)]
     return max(amounts or numbers, key=rank, default=None)
+
+
+def _own_columns(table: RawTable) -> list[RawColumn]:
+    """Without a shorter table to the right, such as a pivot, whose totals stand beside sales."""
+    for position, first in enumerate(table.columns):
+        own, beside = table.columns[:position], table.columns[position:]
+        last_rows = max(_LEAST_ROWS_SHORTER, len(table.sample) // 4) if first.filled else 1
+        ends_early = not any(any(column.cells[-last_rows:]) for column in beside)
+        if ends_early and any(c.holds_numbers and c.figure in MONEY for c in own):
+            return own
+    return table.columns
 
 
 def mark_of(column: RawColumn) -> str:
@@ -76,7 +89,7 @@ def mark_of(column: RawColumn) -> str:
 
 def label_columns(table: RawTable, added: RawColumn) -> list[RawColumn]:
     """Where a total row leaves a blank or puts its word."""
-    filled = [c for c in table.columns if c.filled and c is not added and c.name != SHEET]
+    filled = [c for c in _own_columns(table) if c.filled and c is not added and c.name != SHEET]
     labels = [
         column
         for column in filled

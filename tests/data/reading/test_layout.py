@@ -178,3 +178,11 @@ def test_a_provisional_year_is_a_period():
 def test_a_range_of_dates_in_the_title_is_no_header():
     text = "From:,1/1/2025,To:,12/31/2025\n\nDate,Region,Sales\n3/24/2025,North,5"
     assert months(read(text)) == {"2025-03": 5}
+
+
+@pytest.mark.parametrize("gap", ["", ";"])
+def test_a_pivot_table_beside_the_rows_takes_no_sale_with_it(gap):
+    beside = ["Zone;Sum of sales", "North;450", "Grand Total;450", *[";"] * 7]
+    rows = ["Date;Region;Amount", *(f"2025-01-0{day};North;{10 * day}" for day in range(1, 10))]
+    text = "\n".join(f"{row};{gap}{cells}" for row, cells in zip(rows, beside, strict=True))
+    assert total(read(text)) == 450

@@ -244,3 +244,9 @@ def test_the_number_of_a_sale_is_not_its_amount():
 )
 def test_the_sale_is_before_tax_fees_and_what_is_withheld_or_still_owed(columns):
     assert total(read(columns)) == 300
+
+
+def test_the_commonest_currency_is_offered_first():
+    codes = ["AUD", "BRL", "CAD", "CHF", "DKK", "EUR", "GBP", "JPY", "USD", "USD"]
+    answers = question("currency;amount / " + " / ".join(f"{code};10" for code in codes))
+    assert next(iter(answers.items())) == ("--currency USD", 20)
