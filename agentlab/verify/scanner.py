@@ -123,6 +123,8 @@ class _Scanner:
 
     def _words(self, run: list[Word], cues: frozenset[str]) -> Mention:
         mention = self._mention(run[0].start, run[-1].end, *cues)
+        if mention.text.isupper() and mention.is_a("refers_back"):
+            return replace(mention, cues=frozenset({"unknown"}))  # `IT` is no pronoun.
         is_like_a_name = mention.text.istitle() and len(mention.text) > 2
         if is_like_a_name and not mention.names_a_measure and self._labels(_glued(run)):
             return replace(mention, cues=cues | {"vague"})  # It may be the label after all.

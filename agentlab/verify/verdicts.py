@@ -102,7 +102,8 @@ class _Trial:
         accusation = self._accusation(best.value, truth)
         # A bare 0.45 beside a total of millions is some other number.
         is_comparable = not self.figure.number.is_bare or self._distance(truth) < _FAR
-        if self.was_cleaned and self._distance(truth) < _WITHIN_A_CLEANING:
+        nearest = min(self._distance(value) for _, value in mismatches)
+        if self.was_cleaned and nearest < _WITHIN_A_CLEANING:
             reason = f"it is close to the {describe(best.value)}, and the report cleaned its data"
             return Judgement(replace(self.claim, reason=reason), accusation)
         if may_accuse and is_comparable and best.fit is Fit.PLAIN:

@@ -147,6 +147,7 @@ def test_a_dump_of_figures_is_left_unchecked(audio):
     [
         "Leeds accounts for ~50–60% of total revenue.",
         "2 of 3 products generate most of the revenue.",
+        "IT professionals top the list with $1,480 in revenue.",
         "14 orders (29%) are loss-making.",
         "Duplicates were removed.\n\nTotal revenue: $15,120.55",
         f"Revenue by town:\n\nLeeds {LEEDS.revenue.sum():.2f}\nYork 6975.52",
