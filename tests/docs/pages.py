@@ -1,6 +1,7 @@
 """The manual as data. `python -m tests.docs.pages` writes the command reference again."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 import typer
@@ -19,20 +20,32 @@ def blocks(page, language):
     )
 
 
+def help_records(name):
+    """The command, its usage, and each argument or flag with its help."""
+    command = typer.main.get_command(app).get_command(None, name)
+    context = typer.Context(command, info_name=f"agentlab {name}")
+    records = filter(None, (param.get_help_record(context) for param in command.params))
+    return command, " ".join(command.collect_usage_pieces(context)), list(records)
+
+
+def table(records):
+    rows = ([f"`{flag}`", text] for flag, text in records)
+    escaped = (" | ".join(cell.replace("|", r"\|") for cell in row) for row in rows)
+    return ["", "| | |", "|---|---|", *(f"| {row} |" for row in escaped)]
+
+
 def command_reference():
-    group = typer.main.get_command(app)
+    commands = {name: help_records(name) for name in COMMANDS}
+    uses = Counter(record for _, _, records in commands.values() for record in records)
+    shared = [record for record, count in uses.items() if count > 2 and record[0].startswith("-")]
     lines = ["# Commands", "", "Generated from `--help` by `python -m tests.docs.pages`."]
-    for name in COMMANDS:
-        command = group.get_command(None, name)
-        context = typer.Context(command, info_name=f"agentlab {name}")
-        usage = " ".join(command.collect_usage_pieces(context))
+    for name, (command, usage, records) in commands.items():
         lines += ["", f"## agentlab {name}", "", f"`agentlab {name} {usage}`", "", command.help]
-        lines += ["", "| | |", "|---|---|"]
-        for flag, text in filter(None, (p.get_help_record(context) for p in command.params)):
-            lines.append(
-                "| " + " | ".join(cell.replace("|", r"\|") for cell in (f"`{flag}`", text)) + " |"
-            )
-    return "\n".join(lines) + "\n"
+        if own := [record for record in records if record not in shared]:
+            lines += table(own)
+        if also := [f"`{record[0].split()[0]}`" for record in records if record in shared]:
+            lines += ["", f"[Shared flags](#shared-flags): {', '.join(also)}."]
+    return "\n".join([*lines, "", "## Shared flags", *table(shared)]) + "\n"
 
 
 if __name__ == "__main__":
