@@ -41,8 +41,14 @@ def lint(session: nox.Session) -> None:
 
 @nox.session
 def types(session: nox.Session) -> None:
-    """mypy --strict on the source, as each system would see it."""
-    for platform in ("linux", "darwin", "win32"):
+    """mypy --strict on the source."""
+    session.run(BIN / "mypy", "--strict")
+
+
+@nox.session
+def platforms(session: nox.Session) -> None:
+    """The same, as macOS and Windows would see the source."""
+    for platform in ("darwin", "win32"):
         cache = f".mypy_cache/{platform}"
         session.run(BIN / "mypy", "--strict", "--platform", platform, "--cache-dir", cache)
 

@@ -92,7 +92,7 @@ class Gateway:
         if agent.tools:
             turn.short_of_money = not self._affords_another_turn(turn)
             out_of_turns = turn.number + 1 >= self.config.max_turns
-            turn.landing = turn.short_of_money or out_of_turns or turn.goes_in_circles()
+            turn.is_final = turn.short_of_money or out_of_turns or turn.goes_in_circles()
         backoff_s = 0.0
         while isinstance(step := await self._attempt(turn, backoff_s), replies.Flaw):
             doubled = self._settings.retry_wait_s * min(2 ** (turn.attempt - 1), 16)
@@ -127,7 +127,7 @@ class Gateway:
         return response
 
     def ran_short(self, task: str) -> bool:
-        """Whether this agent was made to land for lack of money."""
+        """Whether this agent was made to answer early for lack of money."""
         return any(r.short_of_money and r.task == task for r in self.journal.run.replies.values())
 
     def _warn_of_retry(self, turn: Turn, flaw: replies.Flaw) -> None:
@@ -144,7 +144,7 @@ class Gateway:
             )
 
     def _affords_another_turn(self, turn: Turn) -> bool:
-        """Whether every running agent could still land after this call."""
+        """Whether every running agent could still give its answer after this call."""
         calls = 1 + sum(span.end_s is None for span in self.journal.run.spans.values())
         usual_input = turn.most_input // 2  # This is a forecast; only the reservation is a bound.
         usage = events.Usage(
@@ -174,7 +174,7 @@ class Gateway:
             charge = charge if call.maybe_billed else call.usage
             billed_as = call.tariff
             content = replies.content_of(reply)
-            journal.write(call, *records.aftermath(turn, call, content))
+            journal.write(call, *records.executions_and_reply(turn, call, content))
         finally:
             self.budget.settle(hold, charge, billed_as=billed_as)
             self._in_flight.discard(hold)
@@ -197,7 +197,7 @@ class Gateway:
             self._apply_error(error, turn)
             empty_reply = types.GenerateContentResponse(usage_metadata=error.usage)
             return empty_reply, replies.refusal_of(error)
-        return reply, replies.flaw_of(reply, turn.agent, landing=turn.landing)
+        return reply, replies.flaw_of(reply, turn.agent, is_final=turn.is_final)
 
     def _apply_error(self, error: ProviderError, turn: Turn) -> None:
         """Some faults concern every call, not only the one that met them."""

@@ -61,7 +61,7 @@ def call(
         wait_s=round(request.at_s - asked_s, 3),
         outcome=outcome,
         error=flaw.detail if flaw else None,
-        landed=turn.landing,
+        landed=turn.is_final,
         usage=usage,
         # With no count of its tokens, only a refusal is known to have been free.
         maybe_billed=usage is None and outcome not in _REFUSALS,
@@ -70,7 +70,7 @@ def call(
     )
 
 
-def aftermath(turn: Turn, call: Call, content: types.Content) -> Iterator[Event]:
+def executions_and_reply(turn: Turn, call: Call, content: types.Content) -> Iterator[Event]:
     """The code that the model ran, even in a useless reply, and the reply if it can be replayed."""
     for code, output, ok in replies.executions(content):
         yield Execution(

@@ -130,14 +130,14 @@ def refusal_of(error: ProviderError) -> Flaw:
     return Flaw(TOO_LONG if overflows else error.fault, str(error))
 
 
-def flaw_of(reply: types.GenerateContentResponse, agent: Agent, *, landing: bool) -> Flaw | None:
-    if flaw := _flaw(reply, agent, landing=landing):
+def flaw_of(reply: types.GenerateContentResponse, agent: Agent, *, is_final: bool) -> Flaw | None:
+    if flaw := _flaw(reply, agent, is_final=landing):
         usage = usage_of(reply) or Usage()
         return replace(flaw, output_tokens=usage.output_tokens, said=_said(content_of(reply)))
     return None
 
 
-def _flaw(reply: types.GenerateContentResponse, agent: Agent, *, landing: bool) -> Flaw | None:
+def _flaw(reply: types.GenerateContentResponse, agent: Agent, *, is_final: bool) -> Flaw | None:
     if reply.prompt_feedback and reply.prompt_feedback.block_reason:
         return Flaw("blocked", f"prompt blocked ({reply.prompt_feedback.block_reason.value})")
     finish = reply.candidates[0].finish_reason if reply.candidates else None
@@ -151,7 +151,7 @@ def _flaw(reply: types.GenerateContentResponse, agent: Agent, *, landing: bool) 
         kind = "cut_short" if reason in _CUT_SHORT else "blocked"
         return Flaw("malformed_call" if reason in _MALFORMED else kind, f"ended on {reason}")
     if calls := tool_calls(content):
-        offered = set() if landing else {tool.name for tool in agent.tools}
+        offered = set() if is_final else {tool.name for tool in agent.tools}
         unknown = [call.name for call in calls if call.name not in offered]
         return Flaw("unknown_tool", f"called {unknown[0]!r}, not on offer") if unknown else None
     if not (text := final_text(content)):

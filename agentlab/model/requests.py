@@ -24,8 +24,8 @@ MAX_ATTEMPTS = 8
 TRANSIENT = ("rate_limit", "server_error", "unreachable", "no_reply")
 # A turn ends sooner on these, which are costly or certain to come back.
 _MOST_ALIKE = {"rejected": 1, "looping": 2, TOO_LONG: 4}
-# A model that keeps fumbling with tools may still answer without them.
-_ALIKE_BEFORE_LANDING = {"looping": 1, "cut_short": 2, "invalid_json": 1}
+# A model that keeps misusing its tools may still answer without them.
+_ALIKE_BEFORE_FINAL_TURN = {"looping": 1, "cut_short": 2, "invalid_json": 1}
 # In first output limits: three replies that fill a limit doubled each time go past it.
 _MOST_WASTE = 6
 _MISTAKES = ("looping", "invalid_json", "malformed_call", "unknown_tool", "empty")
@@ -60,7 +60,8 @@ class Turn:
     choice: ModelChoice
     contents: list[types.Content]
     config: types.GenerateContentConfig
-    landing: bool = False
+    is_final: bool = False
+    """The tools are withdrawn, and the agent is told to answer."""
     short_of_money: bool = False
     flaws: list[Flaw] = field(default_factory=list)
 
@@ -108,9 +109,9 @@ class Turn:
         self.flaws.append(flaw)
         alike = sum(other.outcome == flaw.outcome for other in self.flaws)
         self._adjust(flaw, alike)
-        if self.agent.tools and not self.landing and flaw.outcome not in TRANSIENT:
-            fumbled = stuck or alike >= _ALIKE_BEFORE_LANDING.get(flaw.outcome, 3)
-            self.landing = self.number > 0 if flaw.outcome == TOO_LONG else fumbled
+        if self.agent.tools and not self.is_final and flaw.outcome not in TRANSIENT:
+            misuses_tools = stuck or alike >= _ALIKE_BEFORE_FINAL_TURN.get(flaw.outcome, 3)
+            self.is_final = self.number > 0 if flaw.outcome == TOO_LONG else misuses_tools
         elif stuck:
             return False
         return (
@@ -157,13 +158,13 @@ class Turn:
                 "system_instruction": self.config.system_instruction,
                 "tools": self.config.tools or None,
                 "tool_config": _tool_config(
-                    forbid_calls=self.landing,
+                    forbid_calls=self.is_final,
                     mixes_tools=bool(self.agent.tools) and self.agent.code_execution,
                 ),
                 "max_output_tokens": output_tokens,
             }
         )
-        notice = f"{self._correction}\n\n{prompt('landing') if self.landing else ''}".strip()
+        notice = f"{self._correction}\n\n{prompt('landing') if self.is_final else ''}".strip()
         contents = _with_notice(notice, self.contents) if notice else self.contents
         return Request(self.choice.model, contents, config)
 
