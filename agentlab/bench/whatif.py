@@ -12,9 +12,9 @@ from pydantic import BaseModel, ValidationError
 
 from agentlab.dossier.schedule import (
     DECISION,
-    mended,
     minimal_plan,
     pieces_of,
+    repaired,
     research_name,
     share_of,
     sized,
@@ -189,7 +189,7 @@ def _plan(run: Run) -> Plan:
     if run.approval:
         return Plan.model_validate(run.approval.plan)
     answered = next(_answers(run, "plan", Plan), None)
-    return mended(answered) if answered else minimal_plan("request", "en")
+    return repaired(answered) if answered else minimal_plan("request", "en")
 
 
 def _findings(run: Run, task: int) -> list[Finding]:

@@ -17,9 +17,9 @@ from agentlab.dossier.research import research
 from agentlab.dossier.schedule import (
     DECISION,
     Piece,
-    mended,
     minimal_plan,
     pieces_of,
+    repaired,
     research_name,
     sized,
     tidied,
@@ -83,7 +83,7 @@ class DossierJob:
                 unknown, subjects, self.case.request, self.case.corpus
             )
             proposed = proposed.model_copy(update={"subjects": subjects})
-            self.notes.plan = mended(tidied(proposed, invented))
+            self.notes.plan = repaired(tidied(proposed, invented))
             self.notes.dropped_subjects = invented
         except AgentFailed as failure:
             if hint := _REMEDIES.get(failure.outcome):
@@ -119,7 +119,7 @@ class DossierJob:
     def adopt(self, decision: Decision) -> bool:
         """Set `tasks` and `pieces` from the plan; False if it was rejected."""
         journal, budget, config = self.gateway.journal, self.gateway.budget, self.gateway.config
-        plan = self.notes.plan = mended(decision.plan or self.notes.plan)
+        plan = self.notes.plan = repaired(decision.plan or self.notes.plan)
         if self.approver and not journal.run.approval:
             record = Approval(
                 at_s=journal.now(), approved=decision.approved, plan=plan.model_dump()

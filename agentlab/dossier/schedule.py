@@ -82,7 +82,7 @@ def _gist(text: str) -> str:
     return fold(text).strip(" .?")
 
 
-def mended(plan: Plan) -> Plan:
+def repaired(plan: Plan) -> Plan:
     """The plan with each task in exactly one section: none is lost, and none written twice."""
     unplaced = dict(enumerate(plan.tasks, start=1))
     sections = []

@@ -20,7 +20,7 @@ class Task(BaseModel):
 
 class Section(BaseModel):
     title: str
-    # Binds a model that would leave it empty; `mended` still accepts any list.
+    # Binds a model that would leave it empty; `repaired` still accepts any list.
     tasks: list[int] = Field(json_schema_extra={"minItems": 1})
 
 

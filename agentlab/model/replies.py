@@ -131,7 +131,7 @@ def refusal_of(error: ProviderError) -> Flaw:
 
 
 def flaw_of(reply: types.GenerateContentResponse, agent: Agent, *, is_final: bool) -> Flaw | None:
-    if flaw := _flaw(reply, agent, is_final=landing):
+    if flaw := _flaw(reply, agent, is_final=is_final):
         usage = usage_of(reply) or Usage()
         return replace(flaw, output_tokens=usage.output_tokens, said=_said(content_of(reply)))
     return None

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from agentlab.dossier.schedule import DECISION, mended, pieces_of, share_of, sized
+from agentlab.dossier.schedule import DECISION, pieces_of, repaired, share_of, sized
 from agentlab.dossier.schemas import Finding, Plan, Section, Task
 from agentlab.figures.escaping import defuse, escape
 from agentlab.resources import bundled
@@ -348,7 +348,9 @@ def test_a_broken_rubric_is_refused_before_any_call(cli, gemini, judged):
 )
 def test_whatever_the_outline_each_finding_is_written_once(outline, subjects, lanes):
     sections = [Section(title="t", tasks=tasks) for tasks in outline]
-    plan = mended(Plan(title="", language="en", tasks=[Task(question="q")] * 5, sections=sections))
+    plan = repaired(
+        Plan(title="", language="en", tasks=[Task(question="q")] * 5, sections=sections)
+    )
     config = RunConfig(
         impl="", parallel=lanes, synthesis="sections", prefetch="on", max_turns=1, models={}
     )

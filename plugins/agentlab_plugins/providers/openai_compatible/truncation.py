@@ -19,7 +19,7 @@ class TokenCounts:
 
     def missing_tokens(self, body: dict[str, Any], completion: dict[str, Any]) -> int:
         """How many tokens of the request, at least, the server says that it did not read."""
-        counted = (completion.get("usage") or {}).get("prompt_tokens")
+        counted: int | None = (completion.get("usage") or {}).get("prompt_tokens")
         if not counted:
             return 0
         messages = body["messages"]

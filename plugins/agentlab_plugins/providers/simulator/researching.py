@@ -41,7 +41,7 @@ def next_step(
     task = message["task"]
     passages = list(message.get("passages", []))
     for result in results:
-        # A landing notice may follow the JSON.
+        # The notice of the final turn may follow the JSON.
         passages += json.JSONDecoder().raw_decode(result.get("result", "[]"))[0]
     sentences = sentences_of(passages, language_of(task["language"]))
     searches = len(results) + ("passages" in message)
