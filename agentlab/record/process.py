@@ -80,6 +80,10 @@ async def run_process(
             )
         except (OSError, ValueError) as error:
             raise NotStarted(getattr(error, "strerror", None) or str(error)) from error
+        except asyncio.CancelledError:
+            # asyncio has ended the program, but not the children that it had time to start.
+            await _end_family(None, mark)
+            raise
         try:
             feed = transport.get_pipe_transport(0)
             if stdin is not None and isinstance(feed, asyncio.WriteTransport):
@@ -101,7 +105,7 @@ async def run_process(
     return exit_code
 
 
-async def _end_family(leader: int, mark: str) -> None:
+async def _end_family(leader: int | None, mark: str) -> None:
     """Ask, wait, then kill. A second Ctrl-C skips the wait."""
     family = _family(leader, mark)
     try:
@@ -117,14 +121,14 @@ async def _end_family(leader: int, mark: str) -> None:
         for process in family:
             with suppress(psutil.Error):
                 process.kill()
-        if sys.platform != "win32":
+        if sys.platform != "win32" and leader is not None:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(leader, signal.SIGKILL)
         # The event loop collects the leader itself.
         psutil.wait_procs([process for process in family if process.pid != leader], GRACE_S)
 
 
-def _family(leader: int, mark: str) -> set[psutil.Process]:
+def _family(leader: int | None, mark: str) -> set[psutil.Process]:
     """Those of our descendants that come from this program: other trials may be running."""
     family: set[psutil.Process] = set()
     for child in psutil.Process().children():

@@ -1,5 +1,6 @@
 """The program's life: its output, its exit code, its children."""
 
+import asyncio
 import json
 import os
 import signal
@@ -11,6 +12,7 @@ from pathlib import Path
 import psutil
 import pytest
 
+from agentlab.record.process import run_process
 from tests.record import shapes
 from tests.record.vendor import SENDER
 
@@ -113,3 +115,19 @@ def test_a_signal_ends_them_too_and_closes_the_journal(name):
         os.kill(recorder.pid, getattr(signal, name))
     assert (recorder.returncode, survivors()) == (130, [])
     assert json.loads(Path("run/mesures.json").read_text())["reason"] == "interrupted"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux hands orphans to their ancestor")
+async def test_children_end_even_if_the_interruption_comes_while_the_program_starts():
+    options = {"cwd": None, "stdin": None, "stderr": None, "timeout_s": None}
+    running = asyncio.create_task(
+        run_process(
+            [*PYTHON, PARENT, "60"], environment=os.environ, stdout=len, on_exit=list, **options
+        )
+    )
+    await asyncio.sleep(0)
+    while not Path("children").exists():
+        time.sleep(0.02)  # The loop stays blocked, so the start has not been seen to end.
+    running.cancel()
+    await asyncio.wait([running])
+    assert survivors() == []
