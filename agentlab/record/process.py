@@ -68,8 +68,8 @@ async def run_process(
     mark = secrets.token_hex(8)
     pipes = _Pipes({1: stdout, 2: stderr})
     with _adopting_orphans():
-        try:
-            transport, _ = await asyncio.get_running_loop().subprocess_exec(
+        starting = asyncio.ensure_future(
+            asyncio.get_running_loop().subprocess_exec(
                 lambda: pipes,
                 *command,
                 env={**environment, _MARK: mark},
@@ -78,13 +78,20 @@ async def run_process(
                 stderr=None if stderr is None else subprocess.PIPE,
                 start_new_session=True,
             )
+        )
+        interruption = None
+        try:
+            try:
+                await asyncio.shield(starting)
+            except asyncio.CancelledError as cancelled:
+                # Cut short, the start would end the program and leave its children running.
+                interruption = cancelled
+            transport, _ = await starting
         except (OSError, ValueError) as error:
             raise NotStarted(getattr(error, "strerror", None) or str(error)) from error
-        except asyncio.CancelledError:
-            # asyncio has ended the program, but not the children that it had time to start.
-            await _end_family(None, mark)
-            raise
         try:
+            if interruption:
+                raise interruption
             feed = transport.get_pipe_transport(0)
             if stdin is not None and isinstance(feed, asyncio.WriteTransport):
                 feed.write(stdin)
@@ -105,7 +112,7 @@ async def run_process(
     return exit_code
 
 
-async def _end_family(leader: int | None, mark: str) -> None:
+async def _end_family(leader: int, mark: str) -> None:
     """Ask, wait, then kill. A second Ctrl-C skips the wait."""
     family = _family(leader, mark)
     try:
@@ -121,14 +128,14 @@ async def _end_family(leader: int | None, mark: str) -> None:
         for process in family:
             with suppress(psutil.Error):
                 process.kill()
-        if sys.platform != "win32" and leader is not None:
+        if sys.platform != "win32":
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(leader, signal.SIGKILL)
         # The event loop collects the leader itself.
         psutil.wait_procs([process for process in family if process.pid != leader], GRACE_S)
 
 
-def _family(leader: int | None, mark: str) -> set[psutil.Process]:
+def _family(leader: int, mark: str) -> set[psutil.Process]:
     """Those of our descendants that come from this program: other trials may be running."""
     family: set[psutil.Process] = set()
     for child in psutil.Process().children():

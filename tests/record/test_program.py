@@ -125,7 +125,8 @@ async def test_children_end_even_if_the_interruption_comes_while_the_program_sta
             [*PYTHON, PARENT, "60"], environment=os.environ, stdout=len, on_exit=list, **options
         )
     )
-    await asyncio.sleep(0)
+    for _ in range(2):
+        await asyncio.sleep(0)
     while not Path("children").exists():
         time.sleep(0.02)  # The loop stays blocked, so the start has not been seen to end.
     running.cancel()
