@@ -30,6 +30,8 @@ class Answers:
     def __init__(self, dataset: Dataset) -> None:
         self.dataset = dataset
         self.span = span(dataset)
+        self.named: dict[Key, tuple[str, ...]] = {}
+        """The labels that the text names, which one query fetches together."""
         self._results: dict[Query, Groups] = {}
 
     def answer(self, question: Question) -> Decimal | None:
@@ -59,7 +61,9 @@ class Answers:
             total, rows = (self.level(Quantity(each), scope) for each in (quantity.measure, ROWS))
             return total / rows if total is not None and rows else None
         wanted = {key: labels[0] for key, labels in scope.labels.items() if len(labels) == 1}
-        rest = scope.without(*wanted)
+        rest = scope.without(*wanted).with_members(
+            {key: self.named[key] for key in wanted if wanted[key] in self.named.get(key, ())}
+        )
         if len(scope.periods) == 1 and (unit := scope.periods[0].unit):
             wanted[unit] = unit.label_of(scope.periods[0].first)
             rest = rest.during()

@@ -1,11 +1,13 @@
 """Every claim of a Markdown report, judged against a dataset."""
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, fields, replace
 
 from sqlglot import exp
 
 from agentlab.data.dataset import Dataset
+from agentlab.data.query import Key
 from agentlab.figures.markdown import split_passages
 from agentlab.verify.answers import Answers
 from agentlab.verify.claim import Claim
@@ -51,6 +53,7 @@ def check_report(markdown: str, dataset: Dataset) -> Check:
 
 def _judge_figures(frames: list[Frame], answers: Answers, was_cleaned: bool) -> list[Claim]:
     """A verified figure shows how to read its neighbours in the same column, list or paragraph."""
+    answers.named = _named_labels(frames)
     judged: list[Judgement] = [
         judge_figure(frame, frame.own.figure, answers, was_cleaned=was_cleaned)
         for frame in frames
@@ -67,6 +70,15 @@ def _judge_figures(frames: list[Frame], answers: Answers, was_cleaned: bool) -> 
         else each.claim
         for frame, each in zip(frames, judged, strict=True)
     ]
+
+
+def _named_labels(frames: list[Frame]) -> dict[Key, tuple[str, ...]]:
+    named: defaultdict[Key, set[str]] = defaultdict(set)
+    for frame in frames:
+        for member in frame.sentence.all("member"):
+            for key, labels in member.labels.items():
+                named[key].update(labels)
+    return {key: tuple(sorted(labels)) for key, labels in named.items()}
 
 
 def _reading_among_neighbours(frame: Frame, claim: Claim) -> Hashable:

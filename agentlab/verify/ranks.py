@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from decimal import Decimal
 
 from agentlab.data.query import Key, Period, TimeUnit
 from agentlab.verify.answers import Answers
@@ -15,6 +16,7 @@ from agentlab.verify.questions import Fit, Kind, NotUnderstood, Option, Question
 from agentlab.verify.readings import Reader
 from agentlab.verify.verdicts import blank_claim
 
+_MOST_RIVALS = 200
 Outcome = tuple[Option[Question], bool, str]
 """A reading, whether the claim is true under it, and what the truth is."""
 
@@ -48,11 +50,7 @@ def _judge_rank(frame: Frame, answers: Answers) -> Claim | None:
     def outcomes() -> Iterator[Outcome]:
         for option in _questions(wordless, kind, answers):
             key, label = _ranked_key(subjects[0], option.value.scope)
-            rivals = {
-                name: value
-                for name, question in _rivals(option.value, key, answers)
-                if (value := answers.answer(question)) is not None
-            }
+            rivals = _values_of_rivals(option.value, key, answers)
             if label in rivals and len(rivals) > 1:
                 winner = pick(rivals, key=lambda name: rivals[name])
                 yield option, rivals[label] == rivals[winner], winner
@@ -70,11 +68,22 @@ def _ranked_key(subject: Mention, scope: Scope) -> tuple[Key, str]:
     raise NotUnderstood("the ranking is not clear")
 
 
+def _values_of_rivals(question: Question, key: Key, answers: Answers) -> dict[str, Decimal]:
+    scope, quantity = question.scope, question.quantity
+    if question.base is None and quantity.statistic is None and key in scope.labels:
+        return answers.by_label(quantity.measure, scope.without(key), key)
+    values = {name: answers.answer(each) for name, each in _rivals(question, key, answers)}
+    return {name: value for name, value in values.items() if value is not None}
+
+
 def _rivals(question: Question, key: Key, answers: Answers) -> Iterator[tuple[str, Question]]:
     """The same question about each member of the column, or each period of the year."""
     scope, base = question.scope, question.base
     if key in scope.labels:
-        for label in list(answers.by_label(question.quantity.measure, Scope(), key))[:200]:
+        labels = answers.by_label(question.quantity.measure, Scope(), key)
+        if len(labels) > _MOST_RIVALS:
+            raise NotUnderstood("there are too many members to compare one by one")
+        for label in labels:
             rival: Labels = {key: (label,)}
             rival_base = base and base.with_members(rival)
             yield label, replace(question, scope=scope.with_members(rival), base=rival_base)
