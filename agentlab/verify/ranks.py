@@ -122,7 +122,9 @@ def _judge_direction(frame: Frame, answers: Answers) -> Claim | None:
 def _questions(frame: Frame, kind: Kind, answers: Answers) -> list[Option[Question]]:
     refuse_unclear_words(frame)
     naming = find_naming(replace(frame, titles=[]), None)
-    if naming.is_doubtful or may_be_narrowed(frame, naming):
+    # In "the top customer", the noun is what is ranked, and names no measure.
+    is_the_ranked_noun = naming.word.is_a("customers") and not frame.own.has("count")
+    if is_the_ranked_noun or naming.is_doubtful or may_be_narrowed(frame, naming):
         raise NotUnderstood("the measure is not clear")
     options = Reader(frame, naming, answers).questions([Option(kind)], None)
     return [option for option in options if option.value.quantity.over is None]

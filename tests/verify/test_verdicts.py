@@ -160,3 +160,11 @@ def test_wordings_of_published_reports_are_not_accused(shop, text):
 def test_the_share_of_the_leaders_is_verified(shop):
     share = 100 * SALES.groupby("product").revenue.sum().nlargest(2).sum() / SALES.revenue.sum()
     assert verdicts(f"The top 2 products make up {share:.2f}% of revenue.", shop) == ["verified"]
+
+
+def test_a_rank_needs_its_measure(shop):
+    by_customer = SALES.groupby("customer_id").revenue.sum()
+    best, worst = by_customer.idxmax(), by_customer.idxmin()
+    assert verdicts(f"{worst} is the top customer.", shop) == []
+    assert verdicts(f"{worst} is the top customer by revenue.", shop) == ["wrong"]
+    assert verdicts(f"{best} is the top customer by revenue.", shop) == ["verified"]
