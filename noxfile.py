@@ -48,9 +48,17 @@ def types(session: nox.Session) -> None:
 @nox.session
 def platforms(session: nox.Session) -> None:
     """The same, as macOS and Windows would see the source."""
+    # The sandboxes may assume Linux.
+    sandboxes = r"executors/(local|supervised|supervisor)\.py$"
     for platform in ("darwin", "win32"):
-        cache = f".mypy_cache/{platform}"
-        session.run(BIN / "mypy", "--strict", "--platform", platform, "--cache-dir", cache)
+        session.run(
+            BIN / "mypy",
+            "--strict",
+            f"--platform={platform}",
+            f"--cache-dir=.mypy_cache/{platform}",
+            f"--exclude={sandboxes}",
+            "--follow-imports=silent",
+        )
 
 
 @nox.session

@@ -84,7 +84,9 @@ def _ending_as_on_ctrl_c() -> Iterator[None]:
             raise KeyboardInterrupt
         signal.raise_signal(signal.SIGINT)
 
-    endings = [signal.SIGTERM] if sys.platform == "win32" else [signal.SIGTERM, signal.SIGHUP]
+    endings = [signal.SIGTERM]
+    if sys.platform != "win32":
+        endings.append(signal.SIGHUP)
     if threading.current_thread() is not threading.main_thread():
         endings = []
     # Under nohup, a hang-up stays ignored.
