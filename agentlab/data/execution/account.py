@@ -24,6 +24,7 @@ from agentlab.data.execution.tally import Tally, exact, run_tally, tally_query
 from agentlab.data.questions import Answer, Doubt
 from agentlab.data.recipe import Recipe
 from agentlab.errors import UserError
+from agentlab.figures.currencies import currency_of
 
 
 class RowEngine(Engine, Protocol):
@@ -151,6 +152,14 @@ class _Account:
     def check(self) -> None:
         """Refuses a total that would mean nothing."""
         name = self.loaded.name
+        named = {currency_of(tally.currency) for tally in self.tallies if tally.currency} - {None}
+        unnamed = sum(tally.rows for tally in self.kept if not tally.currency and tally.revenue)
+        if len(named) > 1 and unnamed:
+            raise UserError(
+                f"{name} mixes currencies, and {self.recipe.currency_column[0]!r} is empty"
+                f" on {unnamed:,} of its sales rows.",
+                hint="Fill in their currency, or export one currency at a time.",
+            )
         if len(self.codes) > 1 and self.layout.plain:
             raise Doubt(
                 f"{name} mixes currencies in {self.recipe.currency_column[0]!r}.",

@@ -246,6 +246,16 @@ def test_the_sale_is_before_tax_fees_and_what_is_withheld_or_still_owed(columns)
     assert total(read(columns)) == 300
 
 
+@pytest.mark.parametrize("options", [{}, {"currency": "EUR"}])
+def test_an_amount_without_a_currency_belongs_to_none_of_several(options):
+    message = refusal("currency;amount / EUR;10 / USD;20 / ;40 / EUR;5", **options)
+    assert "'currency' is empty on 1 of its sales rows" in message
+
+
+def test_an_amount_without_a_currency_belongs_to_the_only_one():
+    assert total(read("currency;amount / EUR;10 / ;40 / EUR;7")) == 57
+
+
 def test_the_commonest_currency_is_offered_first():
     codes = ["AUD", "BRL", "CAD", "CHF", "DKK", "EUR", "GBP", "JPY", "USD", "USD"]
     answers = question("currency;amount / " + " / ".join(f"{code};10" for code in codes))
